@@ -1,0 +1,1 @@
+"""Thin commands over the public interface. NumPy and Numba stay off the `--help` path."""

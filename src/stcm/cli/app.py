@@ -1,0 +1,30 @@
+"""The `stcm` command: its subcommands, and how they end."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from stcm.cli.generate import generate
+from stcm.errors import StcmError
+from stcm.version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(generate)
+
+
+@app.callback(invoke_without_command=True)
+def _stcm(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Synthetic networks with the right degrees, mixing and clustering: the Stratified Configuration Model."""
+    if version:
+        print(f"stcm {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app()
+    except StcmError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: the machine ran out of memory.")

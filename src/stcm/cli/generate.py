@@ -1,0 +1,40 @@
+"""`stcm generate`: a model to a network on disk."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import stcm
+from stcm.cli.console import AsJson, Force, show, showing_progress
+from stcm.runtime.output import check_target
+
+
+def generate(
+    model: Annotated[str, typer.Argument(help="A model file, or polymod, polymod-paper or polblogs.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
+    n: Annotated[float | None, typer.Option("-n", metavar="COUNT", help="The number of nodes: 1000000 or 1e6.")] = None,
+    copies: Annotated[int | None, typer.Option(help="Copies of a fitted network's nodes, in place of -n.")] = None,
+    p: Annotated[float | None, typer.Option("-p", help="From 0 (no triangles closed) to 1 (the most).")] = None,
+    method: Annotated[str, typer.Option(help="exact loses no stub; paper is the published procedure.")] = "exact",
+    balance: Annotated[
+        str | None, typer.Option(help="What to keep where the model is not reciprocal: degrees or average.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Without it, a seed is drawn and reported.")] = None,
+    threads: Annotated[int | None, typer.Option(help="All cores by default. The result is the same.")] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draw a network from a model and save it."""
+    check_target(output, force)
+    options: dict[str, Any] = {"n": n, "copies": copies, "p": p, "method": method, "balance": balance}
+    with showing_progress():
+        network = stcm.load_model(model).sample(**options, seed=seed, threads=threads)
+        network.save(output, overwrite=force)
+    size = {"nodes": network.n, "edges": len(network.edges), "directed": network.directed}
+    links = "arcs" if network.directed else "edges"
+    show(
+        f"Wrote {output}: {network.n:,} nodes, {len(network.edges):,} {links}\n{network.report}",
+        {"output": str(output), **size, "report": network.report.to_dict()},
+        as_json,
+    )

@@ -1,0 +1,1 @@
+"""From surveys, matrices and networks to models."""

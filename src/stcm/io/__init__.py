@@ -1,0 +1,1 @@
+"""Tables, graph files and other libraries' objects, in and out."""

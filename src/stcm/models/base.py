@@ -1,0 +1,142 @@
+"""What all models share: sampling and saving."""
+
+import hashlib
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stcm.arrays import proportion, whole_number
+from stcm.errors import StcmError
+from stcm.generation.plan import Draw, Request
+from stcm.network import Network
+from stcm.report import Report
+from stcm.runtime.output import PathLike, whole_output
+from stcm.runtime.tasks import Workers
+from stcm.runtime.versioned import write_versioned
+
+FORMAT_VERSION = 1
+SEED_BITS = 53  # what any JSON reader keeps exactly
+
+Seed = int | np.random.Generator | None
+
+
+class Model(ABC):
+    """A recipe for networks. Its arrays are read-only: make a new model to change one."""
+
+    kind: ClassVar[str]
+    labels: list[str]
+    directed: bool
+    info: dict[str, Any]
+    """Plain JSON data on where the model came from, saved with it."""
+
+    def __init__(self, info: Mapping[str, Any] | None) -> None:
+        if not isinstance(info, Mapping | None):
+            raise StcmError(f"info must be a mapping, not {info!r}.")
+        self.info = dict(info or {})
+
+    def sample(
+        self,
+        n: int | None = None,
+        *,
+        copies: int | None = None,
+        p: float | None = None,
+        method: Literal["exact", "paper"] = "exact",
+        balance: Literal["degrees", "average"] | None = None,
+        seed: Seed = None,
+        threads: int | None = None,
+    ) -> Network:
+        """Draw one network.
+
+        Parameters
+        ----------
+        n, copies
+            The size: a number of nodes or, for a `SequenceModel`, of copies of its nodes (one by default).
+        p
+            From 0, the default, which closes no triangles on purpose, to 1, which closes the most.
+        method
+            `"exact"` loses no stub. `"paper"` is the published procedure, which loses some.
+        balance
+            How the exact method makes a `DistributionModel` reciprocal: `"degrees"` keeps the degrees and
+            `"average"` the symmetrised contact matrix. The model carries the default.
+        seed
+            An integer, or a NumPy `Generator` to draw one from. The report records the integer.
+        threads
+            All cores by default. The result does not depend on it.
+        """
+        from stcm.generation.methods import wire
+
+        if method not in ("exact", "paper"):
+            raise StcmError(f'method must be "exact" or "paper", not {method!r}.')
+        if n is not None and copies is not None:
+            raise StcmError("Give either n or copies, not both.")
+        request = Request(
+            n=None if n is None else whole_number(n, "n", 1),
+            copies=None if copies is None else whole_number(copies, "copies", 1),
+            p=0.0 if p is None else proportion(p, "p"),
+            method=method,
+            balance=balance,
+        )
+        seed = _integer_seed(seed)
+        rng = np.random.default_rng(seed)
+        with Workers(threads) as workers:
+            draw = self._draw(request, rng, workers)
+            wired = wire(draw, request, rng, workers)
+        options = {name: value for name, value in request._asdict().items() if value is not None}
+        report = Report(
+            model={"kind": self.kind, "name": self.info.get("name"), "checksum": self._checksum},
+            options=options | ({"balance": draw.balance.rule} if draw.balance else {}),
+            seed=seed,
+            lost_stubs=wired.lost_stubs,
+            changed_stubs=draw.changed_stubs + wired.changed_stubs,
+            balance=draw.balance,
+        )
+        return Network._from_simple(wired.edges, draw.plan.strata, self.directed, self.labels, draw.attributes, report)
+
+    def samples(self, count: int, n: int | None = None, *, seed: Seed = None, **options: Any) -> Iterator[Network]:
+        """Draw `count` independent networks, one at a time, with the keywords of `sample`.
+
+        Each report holds the seed with which `sample` makes that network alone.
+        """
+        rng = np.random.default_rng(_integer_seed(seed))
+        return (self.sample(n, seed=rng, **options) for _ in range(whole_number(count, "count")))
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the model as JSON, for `load_model`."""
+        content = {"kind": self.kind, "info": self.info} | self._to_json()
+        with whole_output(path, overwrite) as draft:
+            write_versioned(draft, "model", FORMAT_VERSION, content)
+
+    @cached_property
+    def _checksum(self) -> str:
+        digest = hashlib.sha256()
+        for array in self._arrays():
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:16]
+
+    @abstractmethod
+    def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
+        """Decide the nodes and their stubs."""
+
+    @abstractmethod
+    def _arrays(self) -> list[NDArray[Any]]:
+        """The figures that define the model."""
+
+    @abstractmethod
+    def _to_json(self) -> dict[str, Any]: ...
+
+    @classmethod
+    def _from_json(cls, content: dict[str, Any]) -> Self:
+        return cls(**content)
+
+
+def _integer_seed(seed: Seed) -> int:
+    if seed is None:
+        return secrets.randbits(SEED_BITS)
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**SEED_BITS))
+    return whole_number(seed, "seed")

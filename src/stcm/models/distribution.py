@@ -1,0 +1,148 @@
+"""Algorithms 1 and 2: a model of shares, degree distributions and mixing."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stcm.arrays import Floats, stratum_labels, weights
+from stcm.errors import StcmError
+from stcm.generation.plan import Draw, Request
+from stcm.models.base import Model
+from stcm.runtime.tasks import Workers
+
+_NEGLIGIBLE_TAIL = 1e-12
+_MAX_TABULATED_DEGREE = 10**7
+
+
+class DistributionModel(Model):
+    """Networks of any size from each stratum's share, degree distribution and mixing.
+
+    Parameters
+    ----------
+    shares
+        Each stratum's share of the nodes, or its population.
+    degrees
+        For each stratum, weights over the degrees 0, 1, 2, …, or a frozen discrete SciPy distribution.
+    mixing
+        Row `a` holds the shares, or the numbers, of stratum `a`'s contacts that lead to each stratum.
+    in_degrees, in_mixing
+        Give both for a directed model; `degrees` and `mixing` then describe the arcs that leave a node. Row `a` of
+        `in_mixing` says which strata the arcs into `a` come from.
+    balance
+        The default of `sample`.
+
+    The arguments become attributes, with each vector and row scaled to sum to 1.
+    """
+
+    kind = "distribution"
+
+    def __init__(
+        self,
+        shares: ArrayLike,
+        degrees: Iterable[Any],
+        mixing: ArrayLike,
+        *,
+        in_degrees: Iterable[Any] | None = None,
+        in_mixing: ArrayLike | None = None,
+        labels: Iterable[object] | None = None,
+        balance: Literal["degrees", "average"] = "degrees",
+        info: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(info)
+        if (in_degrees is None) != (in_mixing is None):
+            raise StcmError("A directed model needs both in_degrees and in_mixing.")
+        self.directed = in_degrees is not None
+        self.shares = _distribution(shares, "shares")
+        self.labels = stratum_labels(labels, len(self.shares))
+        self.balance = _balance_rule(balance)
+        self.degrees, self.mixing = self._side(degrees, mixing, "")
+        self.in_degrees, self.in_mixing = (
+            (None, None) if in_degrees is None or in_mixing is None else self._side(in_degrees, in_mixing, "in_")
+        )
+
+    @property
+    def mean_degrees(self) -> Floats:
+        """Each stratum's mean degree (out-degree, if directed), before balancing."""
+        return np.array([np.average(np.arange(len(pmf)), weights=pmf) for pmf in self.degrees])
+
+    def _side(self, degrees: Iterable[Any], mixing: ArrayLike, prefix: str) -> tuple[list[Floats], Floats]:
+        count = len(self.labels)
+        given = list(degrees) if isinstance(degrees, Iterable) else []
+        if len(given) != count:
+            raise StcmError(f"{prefix}degrees must be a list of {count} distributions, one for each stratum.")
+        pmfs = [_degree_distribution(entry, f"{prefix}degrees[{a}]") for a, entry in enumerate(given)]
+        rows = weights(mixing, f"{prefix}mixing", 2)
+        if rows.shape != (count, count):
+            raise StcmError(f"{prefix}mixing must be {count} × {count}, not {rows.shape[0]} × {rows.shape[1]}.")
+        for label, share, pmf, row in zip(self.labels, self.shares, pmfs, rows, strict=True):
+            if share and len(pmf) > 1 and not row.any():
+                raise StcmError(f"Stratum {label!r} has contacts, but its row of {prefix}mixing is all zero.")
+        return pmfs, _normalised(rows)
+
+    def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
+        raise NotImplementedError
+
+    def _arrays(self) -> list[NDArray[Any]]:
+        inward = [] if self.in_degrees is None or self.in_mixing is None else [*self.in_degrees, self.in_mixing]
+        return [self.shares, *self.degrees, self.mixing, *inward]
+
+    def _to_json(self) -> dict[str, Any]:
+        content = {"labels": self.labels, "balance": self.balance, "shares": self.shares.tolist()}
+        for name in ("mixing", "degrees", "in_mixing", "in_degrees"):
+            if (rows := getattr(self, name)) is not None:
+                content[name] = [row.tolist() for row in rows]
+        return content
+
+    def __repr__(self) -> str:
+        kind, degree = ("directed", "out-degree") if self.directed else ("undirected", "degree")
+        mean = self.shares @ self.mean_degrees
+        return f"<DistributionModel: {kind}, {len(self.labels):,} strata, mean {degree} {mean:.3g}>"
+
+
+def _balance_rule(rule: object) -> str:
+    if rule not in ("degrees", "average"):
+        raise StcmError(f'balance must be "degrees" or "average", not {rule!r}.')
+    return str(rule)
+
+
+def _degree_distribution(entry: Any, name: str) -> Floats:
+    if hasattr(entry, "pdf") and not hasattr(entry, "pmf"):
+        raise StcmError(f"{name} is a continuous distribution, but degrees are whole numbers.")
+    if hasattr(entry, "pmf"):
+        entry = _tabulate(entry, name)
+    return np.trim_zeros(_distribution(entry, name), "b")
+
+
+def _tabulate(distribution: Any, name: str) -> Floats:
+    """The probabilities of a SciPy distribution, as far as its tail matters."""
+    if not distribution.support()[0] >= 0:
+        raise StcmError(f"{name} has invalid parameters, or allows negative degrees.")
+    top = 64
+    while distribution.sf(top) > _NEGLIGIBLE_TAIL:
+        if top == _MAX_TABULATED_DEGREE:
+            raise StcmError(
+                f"{name} reaches past degree {top:,}. Cut its tail by giving weights up to the largest degree that "
+                "you want, such as distribution.pmf(range(1001))."
+            )
+        top = min(4 * top, _MAX_TABULATED_DEGREE)
+    pmf: Floats = distribution.pmf(np.arange(top + 1))
+    return pmf[np.cumsum(pmf[::-1])[::-1] > _NEGLIGIBLE_TAIL]
+
+
+def _distribution(values: ArrayLike, name: str) -> Floats:
+    vector = weights(values, name, 1)
+    if not vector.any():
+        raise StcmError(f"{name} needs at least one weight above zero.")
+    return _normalised(vector)
+
+
+def _normalised(rows: Floats) -> Floats:
+    """Rows that sum to 1 already stay as they are, so that a saved model comes back bit for bit."""
+    if rows.max() > 1e100:  # the sums could overflow
+        rows = rows / np.maximum(rows.max(axis=-1, keepdims=True), 1)
+    sums = rows.sum(axis=-1, keepdims=True)
+    result: Floats = rows / np.where((sums == 0) | (np.abs(sums - 1) < 1e-12), 1, sums)
+    result.flags.writeable = False
+    return result

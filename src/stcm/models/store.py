@@ -1,0 +1,34 @@
+"""Open saved and built-in models."""
+
+from pathlib import Path
+
+from stcm.errors import StcmError
+from stcm.models.base import FORMAT_VERSION, Model
+from stcm.models.distribution import DistributionModel
+from stcm.models.sequence import SequenceModel
+from stcm.runtime.output import PathLike
+from stcm.runtime.versioned import read_versioned
+
+BUILT_IN = Path(__file__).with_name("builtin")
+_KINDS: dict[str, type[Model]] = {"distribution": DistributionModel, "sequence": SequenceModel}
+
+
+def load_model(name_or_path: PathLike) -> Model:
+    """Open a saved model, or a built-in one: `"polymod"`, `"polymod-paper"` or `"polblogs"`.
+
+    A built-in name always means the built-in model. Write `./polymod` for a file of that name.
+    """
+    built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.json"))}
+    path = built_in.get(name_or_path) if isinstance(name_or_path, str) else None
+    path = path or Path(name_or_path).expanduser()
+    if not path.exists():
+        raise StcmError(f"{name_or_path} is neither a file nor a built-in model ({', '.join(built_in)}).")
+    content = read_versioned(path, "model", FORMAT_VERSION)
+    try:
+        model = _KINDS[content.pop("kind")]._from_json(content)
+    except KeyError as error:
+        raise StcmError(f"{path} is damaged: {error} is missing or unknown.") from None
+    except (TypeError, ValueError) as error:
+        raise StcmError(f"{path} is damaged: {error}") from None
+    model.info.setdefault("name", path.name)
+    return model

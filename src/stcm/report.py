@@ -1,0 +1,80 @@
+"""What was asked of a network, and what was got."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from stcm.version import __version__
+
+
+@dataclass(frozen=True, kw_only=True)
+class Balance:
+    """How a model of distributions was made reciprocal."""
+
+    rule: str
+    """`"degrees"` or `"average"`."""
+    non_reciprocity: float
+    """The share of the input's stubs that the other side does not report."""
+    one_sided_zeros: int
+    """Pairs of strata where only one side reports contacts."""
+    mixing_moved: float
+    """The share of stubs that lead to another stratum than the input's mixing says."""
+    degree_scale: list[float]
+    """The factor on each stratum's mean degree (out-degree, if directed)."""
+    in_degree_scale: list[float] | None
+    eigenvalue_before: float
+    """The leading eigenvalue of the input's contact matrix."""
+    eigenvalue_after: float
+
+    def lines(self) -> list[str]:
+        scales = self.degree_scale + (self.in_degree_scale or [])
+        kept = min(scales) == max(scales) == 1
+        lines = [
+            f"Balance ({self.rule}): {self.non_reciprocity:.1%} of the input's stubs were not reciprocal; "
+            f"{self.mixing_moved:.1%} moved to another stratum",
+            "  mean degrees kept" if kept else f"  mean degrees scaled by {min(scales):.3g} to {max(scales):.3g}",
+            f"  leading eigenvalue {self.eigenvalue_before:.4g} before, {self.eigenvalue_after:.4g} after",
+        ]
+        return lines + [f"  one-sided zeros averaged: {self.one_sided_zeros}"] * bool(self.one_sided_zeros)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """Where a network came from. Fields that do not apply to it keep their defaults."""
+
+    model: dict[str, Any] | None = None
+    """The sampled model's kind, name and checksum."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """The keywords with which `sample` makes this network again, apart from the seed."""
+    seed: int | None = None
+    version: str = __version__
+    lost_stubs: float = 0.0
+    """The share of stubs left open. Only `method="paper"` leaves any."""
+    changed_stubs: int = 0
+    """Stubs added or removed because the size asked for cannot hold the model as it is."""
+    balance: Balance | None = None
+    merged_duplicates: int = 0
+    dropped_self_loops: int = 0
+    notes: list[str] = field(default_factory=list)
+    """Anything else that was left out, merged or assumed."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Self:
+        balance = fields.get("balance")
+        return cls(**fields | {"balance": balance and Balance(**balance)})
+
+    def __str__(self) -> str:
+        lines = []
+        if self.model is not None:
+            options = ", ".join(f"{name}={value}" for name, value in self.options.items())
+            lines.append(f"Sampled from {self.model['name'] or 'a model'} with {options}, seed={self.seed}")
+            lines.append(f"Stubs lost: {self.lost_stubs:.2%}; stubs changed to fit the size: {self.changed_stubs:,}")
+        if self.balance:
+            lines += self.balance.lines()
+        if self.merged_duplicates:
+            lines.append(f"Duplicate edges merged: {self.merged_duplicates:,}")
+        if self.dropped_self_loops:
+            lines.append(f"Self-loops dropped: {self.dropped_self_loops:,}")
+        return "\n".join(lines + self.notes)

@@ -1,0 +1,37 @@
+"""Refuse a job that cannot fit, before it starts."""
+
+import contextlib
+import sys
+from pathlib import Path
+
+import psutil
+
+from stcm.arrays import MAX_NODES
+from stcm.errors import StcmError
+
+_SURELY_FITS = 2**26
+
+
+def check_size(nodes: int, edges_per_node: float, bytes_per_edge: float) -> None:
+    if nodes > MAX_NODES:
+        raise StcmError(f"{nodes:,} nodes cannot be held in memory: the limit is {MAX_NODES:,}.")
+    edges = nodes * edges_per_node
+    needed = 48 * nodes + bytes_per_edge * edges
+    if needed > _SURELY_FITS and needed > (free := _free_bytes()):
+        raise StcmError(
+            f"{nodes:,} nodes and {edges:,.0f} edges need about {needed / 1e9:,.1f} GB of memory, "
+            f"and {free / 1e9:,.1f} GB is free. Ask for a smaller network."
+        )
+
+
+def _free_bytes() -> int:
+    """The machine's free memory, or less under a container's limit or `ulimit -v`."""
+    free = [psutil.virtual_memory().available]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        used = process.memory_info()
+        if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            free.append(limit - used.vms)
+        with contextlib.suppress(OSError, ValueError):  # the file is absent, or says "max"
+            free.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+    return max(0, int(min(free)))

@@ -1,0 +1,42 @@
+"""Run a job's tasks on threads. The input alone decides the tasks, so the result is the same on any number."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+from stcm.arrays import whole_number
+from stcm.runtime.progress import progress
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class Workers:
+    """Threads that last for one job, so that none is left running when the process forks."""
+
+    def __init__(self, threads: int | None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.threads = cores if threads is None else whole_number(threads, "threads", 1)
+        self._pool = ThreadPoolExecutor(self.threads)
+
+    def map(self, stage: str, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        """The results, in the tasks' order."""
+        run = self._pool.map if self.threads > 1 and len(tasks) > 1 else map
+        results: list[Result] = []
+        progress(stage)
+        for result in run(work, tasks):
+            results.append(result)
+            progress(stage, len(results) / len(tasks))
+        return results
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        # Ctrl-C during a kernel can surface as a chain of SystemErrors.
+        while isinstance(error, SystemError):
+            error = error.__cause__
+            if isinstance(error, KeyboardInterrupt):
+                raise error from None
