@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+GRAPH_TOOL_PYTHON ?= .peers/bin/python
 
-.PHONY: demo test
+.PHONY: demo test benchmark
 
 demo: .venv/installed
 	$(BIN)/stcm generate polymod -n 1000000 -p 0.5 --seed 1 -o demo --force
@@ -11,6 +12,12 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+benchmark: .venv/installed-dev $(GRAPH_TOOL_PYTHON)
+	GRAPH_TOOL_PYTHON=$(GRAPH_TOOL_PYTHON) $(BIN)/python benchmarks/generation.py
+
+.peers/bin/python:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.peers --channel conda-forge graph-tool-base
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

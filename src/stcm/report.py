@@ -1,5 +1,6 @@
 """What was asked of a network, and what was got."""
 
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -18,15 +19,15 @@ class Balance:
     """Pairs of strata where only one side reports contacts."""
     mixing_moved: float
     """The share of stubs that lead to another stratum than the input's mixing says."""
-    degree_scale: list[float]
-    """The factor on each stratum's mean degree (out-degree, if directed)."""
-    in_degree_scale: list[float] | None
+    degree_scale: list[float | None]
+    """The factor on each stratum's mean degree (out-degree, if directed); `None` where it rose from 0."""
+    in_degree_scale: list[float | None] | None
     eigenvalue_before: float
     """The leading eigenvalue of the input's contact matrix."""
     eigenvalue_after: float
 
     def lines(self) -> list[str]:
-        scales = self.degree_scale + (self.in_degree_scale or [])
+        scales = [math.inf if x is None else x for x in self.degree_scale + (self.in_degree_scale or [])]
         kept = min(scales) == max(scales) == 1
         lines = [
             f"Balance ({self.rule}): {self.non_reciprocity:.1%} of the input's stubs were not reciprocal; "

@@ -7,26 +7,116 @@ out-stubs never share a pool. A node's stubs in one pool are a *port*.
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from stcm.arrays import Ints
-from stcm.report import Balance
+from stcm.runtime.jit import formula, kernel
 
 
-class Request(NamedTuple):
-    """The checked options of `sample`."""
+class Pools(NamedTuple):
+    """How pools are numbered: by direction, then own stratum, then target stratum."""
 
-    n: int | None
-    copies: int | None
-    p: float
-    method: str
-    balance: str | None
+    strata: int
+    targets: int
+    """Pools for each stratum and direction: `strata` where targets are fixed, and 1 where they are free."""
+    directed: bool
 
 
 class Plan(NamedTuple):
+    pools: Pools
     strata: Ints
+    """Each node's stratum (int32)."""
+    first_port: Ints
+    """Node `v` has the ports from `first_port[v]` up to `first_port[v + 1]` (int64)."""
+    pool: Ints
+    """Each port's pool (int32)."""
+    stubs: Ints
+    """Each port's open stubs (int32). Wiring may use them up."""
+    table: Ints
+    """The stubs that lead from each stratum to each (int64). If undirected, an edge has a stub at each end."""
 
 
-class Draw(NamedTuple):
-    plan: Plan
-    changed_stubs: int
-    balance: Balance | None
-    attributes: dict[str, Any]
+class PortsByPool(NamedTuple):
+    """Pool `p` has the entries from `start[p]` up to `start[p + 1]`."""
+
+    start: Ints
+    port: Ints
+    node: Ints
+
+
+def pool_count(pools: Pools) -> int:
+    return (1 + pools.directed) * pools.strata * pools.targets
+
+
+@formula
+def edge_pools(pools: Pools, a: Any, b: Any) -> tuple[Any, Any]:
+    """The pools of the two stubs of an edge from stratum `a` to stratum `b`. Arrays of strata work too."""
+    fixed = pools.targets > 1
+    return a * pools.targets + b * fixed, (pools.directed * pools.strata + b) * pools.targets + a * fixed
+
+
+@formula
+def facing_pool(pools: Pools, pool: Any, target: Any) -> Any:
+    """The pool that holds the partners in stratum `target` for the stubs of `pool`."""
+    side = pool // pools.targets
+    inward = pools.directed & (side < pools.strata)
+    return (inward * pools.strata + target) * pools.targets + side % pools.strata % pools.targets
+
+
+def take_nodes(plan: Plan, nodes: Ints) -> tuple[Plan, Ints]:
+    """A plan of these nodes, with the same table, and the port that each of its ports copies."""
+    first_port = np.zeros(len(nodes) + 1, np.int64)
+    np.cumsum(plan.first_port[1:].take(nodes) - plan.first_port.take(nodes), out=first_port[1:])
+    ports = np.empty(first_port[-1], np.int64)
+    _list_ports(plan.first_port, nodes, first_port, ports)
+    return Plan(plan.pools, plan.strata.take(nodes), first_port, plan.pool[ports], plan.stubs[ports], plan.table), ports
+
+
+@kernel
+def _list_ports(old_first: Ints, nodes: Ints, new_first: Ints, ports: Ints) -> None:
+    for i in range(len(nodes)):
+        shift = old_first[nodes[i]] - new_first[i]
+        for port in range(new_first[i], new_first[i + 1]):
+            ports[port] = port + shift
+
+
+def ports_by_pool(plan: Plan) -> PortsByPool:
+    """Each pool's ports, in the order of their nodes."""
+    start = np.zeros(pool_count(plan.pools) + 2, np.int64)
+    port, node = np.empty(len(plan.pool), np.int64), np.empty(len(plan.pool), np.int32)
+    _sort_ports(plan.first_port, plan.pool, start, port, node)
+    return PortsByPool(start[:-1], port, node)
+
+
+@kernel
+def _sort_ports(first_port: Ints, pool: Ints, start: Ints, ports: Ints, nodes: Ints) -> None:
+    for port in range(len(pool)):
+        start[pool[port] + 2] += 1
+    for i in range(1, len(start)):
+        start[i] += start[i - 1]
+    for node in range(len(first_port) - 1):
+        for port in range(first_port[node], first_port[node + 1]):
+            at = start[pool[port] + 1]
+            start[pool[port] + 1] = at + 1
+            ports[at], nodes[at] = port, node
+
+
+def node_stubs(plan: Plan, stubs: Ints) -> Ints:
+    """Add up a count over each node's ports."""
+    running = np.zeros(len(stubs) + 1, np.int64)
+    np.cumsum(stubs, out=running[1:])
+    return np.diff(running[plan.first_port])
+
+
+def outward(plan: Plan) -> Ints:
+    """Each port's stubs, or 0 for a port of in-stubs."""
+    return plan.stubs * (plan.pool < plan.pools.strata * plan.pools.targets)
+
+
+def edge_count(plan: Plan) -> int:
+    return int(plan.stubs.sum()) // 2
+
+
+def block_capacity(sizes: Ints) -> Ints:
+    """The most stubs that one node of each stratum (row) can have towards each stratum."""
+    return np.maximum(sizes - np.eye(len(sizes), dtype=np.int64), 0)

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from stcm.arrays import proportion, whole_number
 from stcm.errors import StcmError
-from stcm.generation.plan import Draw, Request
+from stcm.generation.methods import wire
+from stcm.generation.request import Draw, Request
 from stcm.network import Network
 from stcm.report import Report
 from stcm.runtime.output import PathLike, whole_output
@@ -68,10 +69,10 @@ class Model(ABC):
         threads
             All cores by default. The result does not depend on it.
         """
-        from stcm.generation.methods import wire
-
         if method not in ("exact", "paper"):
             raise StcmError(f'method must be "exact" or "paper", not {method!r}.')
+        if method == "paper" and balance is not None:
+            raise StcmError('balance applies to method="exact". The published procedure balances nothing.')
         if n is not None and copies is not None:
             raise StcmError("Give either n or copies, not both.")
         request = Request(
@@ -85,7 +86,7 @@ class Model(ABC):
         rng = np.random.default_rng(seed)
         with Workers(threads) as workers:
             draw = self._draw(request, rng, workers)
-            wired = wire(draw, request, rng, workers)
+            wired = wire(draw, request, self.labels, rng, workers)
         options = {name: value for name, value in request._asdict().items() if value is not None}
         report = Report(
             model={"kind": self.kind, "name": self.info.get("name"), "checksum": self._checksum},

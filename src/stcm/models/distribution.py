@@ -1,19 +1,20 @@
 """Algorithms 1 and 2: a model of shares, degree distributions and mixing."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stcm.arrays import Floats, stratum_labels, weights
+from stcm.arrays import MAX_DEGREE, Floats, stratum_labels, weights
 from stcm.errors import StcmError
-from stcm.generation.plan import Draw, Request
+from stcm.generation.planning.distributions import DistributionPlanner
+from stcm.generation.request import Draw, Request
 from stcm.models.base import Model
 from stcm.runtime.tasks import Workers
 
 _NEGLIGIBLE_TAIL = 1e-12
-_MAX_TABULATED_DEGREE = 10**7
 
 
 class DistributionModel(Model):
@@ -65,7 +66,7 @@ class DistributionModel(Model):
     @property
     def mean_degrees(self) -> Floats:
         """Each stratum's mean degree (out-degree, if directed), before balancing."""
-        return np.array([np.average(np.arange(len(pmf)), weights=pmf) for pmf in self.degrees])
+        return self._planner.means[: len(self.labels)].copy()
 
     def _side(self, degrees: Iterable[Any], mixing: ArrayLike, prefix: str) -> tuple[list[Floats], Floats]:
         count = len(self.labels)
@@ -82,7 +83,17 @@ class DistributionModel(Model):
         return pmfs, _normalised(rows)
 
     def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
-        raise NotImplementedError
+        if request.n is None:
+            raise StcmError("Give the number of nodes, n (-n). Only a model of one network's nodes has copies.")
+        if request.method == "paper":
+            return self._planner.independent(request.n, request, rng, workers)
+        rule = _balance_rule(self.balance if request.balance is None else request.balance)
+        return self._planner.balanced(request.n, rule, request, rng, workers)
+
+    @cached_property
+    def _planner(self) -> DistributionPlanner:
+        mixing = [self.mixing] if self.in_mixing is None else [self.mixing, self.in_mixing]
+        return DistributionPlanner(self.shares, self.degrees + (self.in_degrees or []), mixing, self.labels)
 
     def _arrays(self) -> list[NDArray[Any]]:
         inward = [] if self.in_degrees is None or self.in_mixing is None else [*self.in_degrees, self.in_mixing]
@@ -121,12 +132,12 @@ def _tabulate(distribution: Any, name: str) -> Floats:
         raise StcmError(f"{name} has invalid parameters, or allows negative degrees.")
     top = 64
     while distribution.sf(top) > _NEGLIGIBLE_TAIL:
-        if top == _MAX_TABULATED_DEGREE:
+        if top == MAX_DEGREE:
             raise StcmError(
                 f"{name} reaches past degree {top:,}. Cut its tail by giving weights up to the largest degree that "
                 "you want, such as distribution.pmf(range(1001))."
             )
-        top = min(4 * top, _MAX_TABULATED_DEGREE)
+        top = min(4 * top, MAX_DEGREE)
     pmf: Floats = distribution.pmf(np.arange(top + 1))
     return pmf[np.cumsum(pmf[::-1])[::-1] > _NEGLIGIBLE_TAIL]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from stcm.arrays import MAX_NODES, Floats, Ints, counts, stratum_codes, stratum_labels
 from stcm.errors import StcmError
-from stcm.generation.plan import Draw, Request
+from stcm.generation.planning.sequences import SequencePlanner
+from stcm.generation.request import Draw, Request
 from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel
 from stcm.runtime.tasks import Workers
@@ -88,7 +90,14 @@ class SequenceModel(Model):
         return {"stubs": self.stubs} | ({} if self.in_stubs is None else {"in_stubs": self.in_stubs})
 
     def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
-        raise NotImplementedError
+        if request.balance is not None:
+            raise StcmError("balance applies to models of distributions. This one fixes every node's stubs.")
+        draw, copied = self._planner.draw(request.n or (request.copies or 1) * self.n, request, rng)
+        return draw._replace(attributes={"copy_of": copied if self.ids is None else self.ids[copied]})
+
+    @cached_property
+    def _planner(self) -> SequencePlanner:
+        return SequencePlanner(self.strata, list(self._tables().values()), self.labels, self.ids)
 
     def _arrays(self) -> list[NDArray[Any]]:
         return [self.strata, *(part for t in self._tables().values() for part in (t.indptr, t.indices, t.data))]

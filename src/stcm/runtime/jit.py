@@ -9,6 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import event
+from numba.extending import register_jitable
+
+from stcm.runtime.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,10 +28,13 @@ def _cache_folder() -> Path:
 _CACHE_FOLDER = _cache_folder()
 _config_lock = threading.Lock()
 
+# Kernels allocate nothing, so they can do without Numba's reference counts, which cost an atomic step for each array.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: on first use, without the GIL, and cached on disk."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
     with _config_lock:
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
         with contextlib.suppress(RuntimeError):  # no writable folder: compile in each process
@@ -38,5 +45,26 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call. It is cached as part of them."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(function, error_model="numpy", **options))
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+
+
+def formula(function: Function) -> Function:
+    """Leave a function as it is for NumPy arrays, and let kernels call it on numbers."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains, once, why the first run is slow."""
+
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("stcm."):
+            self.said = True
+            log.info("Compiling for this machine. It takes some seconds, and later runs reuse the result.")
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, TypeVar
+from itertools import pairwise
+from typing import Any, Self, TypeVar
 
-from stcm.arrays import whole_number
+from stcm.arrays import Ints, whole_number
 from stcm.runtime.progress import progress
 
-Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
@@ -20,12 +20,12 @@ class Workers:
         self.threads = cores if threads is None else whole_number(threads, "threads", 1)
         self._pool = ThreadPoolExecutor(self.threads)
 
-    def map(self, stage: str, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-        """The results, in the tasks' order."""
+    def map(self, stage: str, work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]]) -> list[Result]:
+        """Call `work` with each task's arguments. The results come in the tasks' order."""
         run = self._pool.map if self.threads > 1 and len(tasks) > 1 else map
         results: list[Result] = []
         progress(stage)
-        for result in run(work, tasks):
+        for result in run(lambda task: work(*task), tasks):
             results.append(result)
             progress(stage, len(results) / len(tasks))
         return results
@@ -40,3 +40,15 @@ class Workers:
             error = error.__cause__
             if isinstance(error, KeyboardInterrupt):
                 raise error from None
+
+
+def spans(count: int, size: int) -> list[tuple[int, int]]:
+    """Cut 0 to `count` into equal spans of at most `size`."""
+    pieces = -(-count // size)
+    return [(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
+
+
+def weighted_spans(offsets: Ints, size: int) -> list[tuple[int, int]]:
+    """Cut items into spans that each weigh about `size`. Item `i` weighs `offsets[i + 1] - offsets[i]`."""
+    cuts = [int(offsets.searchsorted(start)) for start, _ in spans(int(offsets[-1]), size)]
+    return list(pairwise([*cuts, len(offsets) - 1]))

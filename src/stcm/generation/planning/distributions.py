@@ -1,0 +1,131 @@
+"""Plans from shares, degree distributions and mixing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stcm.arrays import Floats, Ints
+from stcm.generation.plan import Plan, Pools, block_capacity
+from stcm.generation.planning.apportion import largest_remainder
+from stcm.generation.planning.balance import Balanced, balance, margins
+from stcm.generation.planning.degrees import Supports, condition, draw_degrees, scaled
+from stcm.generation.planning.rounding import round_table
+from stcm.generation.request import Draw, Request
+from stcm.runtime.jit import kernel
+from stcm.runtime.memory import check_size
+from stcm.runtime.random import Stream, pick, stream
+from stcm.runtime.tasks import Workers
+
+
+class Totals(NamedTuple):
+    """What the model and the size decide, before any random draw."""
+
+    sizes: Ints
+    table: Ints
+    stubs: Ints
+    """Each margin's stubs."""
+    reach: Ints
+    """The highest degree that a node of each margin can have."""
+    supports: Supports
+    changed_stubs: int
+
+
+class DistributionPlanner:
+    """`pmfs` has one degree distribution for each margin, and `mixing` one matrix for each direction."""
+
+    def __init__(self, shares: Floats, pmfs: list[Floats], mixing: list[Floats], labels: list[str]) -> None:
+        self.shares, self.pmfs, self.mixing, self.labels = shares, pmfs, mixing, labels
+        self.directed = len(mixing) == 2
+        self.means = np.array([(np.arange(len(pmf)) * pmf).sum() for pmf in pmfs])
+        self.edges_per_node = float((np.tile(shares, len(mixing)) * self.means).sum()) / 2
+        self._by_rule: dict[str, tuple[Balanced, Supports]] = {}
+        self._latest: dict[tuple[int, str], Totals] = {}
+
+    def balanced(self, n: int, rule: str, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
+        """For the exact method: fixed sizes and a fixed table, with degrees conditioned on it."""
+        check_size(n, self.edges_per_node, request.bytes_per_edge)
+        totals = self.totals(n, rule)
+        strata = np.repeat(np.arange(len(self.shares), dtype=np.int32), totals.sizes)
+        plan = self._with_degrees(strata, totals.supports, totals.table.copy(), rng, workers)
+        degrees = plan.stubs.reshape(n, -1)
+        changed = condition(stream(rng), degrees, totals.sizes, totals.supports, totals.stubs, totals.reach)
+        return Draw(plan, n, {}, changed_stubs=totals.changed_stubs + changed, balance=self._balance(rule)[0].report)
+
+    def independent(self, n: int, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
+        """For the published procedure: each node draws its stratum, its degree and its stubs' targets alone."""
+        check_size(n, self.edges_per_node, request.bytes_per_edge)
+        count = len(self.shares)
+        strata = rng.choice(count, n, p=self.shares).astype(np.int32)
+        free = self._with_degrees(strata, Supports.of(self.pmfs), np.empty((0, 0), np.int64), rng, workers)
+        pool, stubs = np.empty((2, np.minimum(free.stubs, count).sum()), np.int32)
+        plan = Plan(Pools(count, count, self.directed), strata, np.zeros(n + 1, np.int64), pool, stubs, free.table)
+        cumulative = np.concatenate(self.mixing).cumsum(axis=1).ravel()
+        ports = _aim_stubs(stream(rng), free, cumulative, np.full(len(cumulative), -1), plan)
+        return Draw(plan._replace(pool=pool[:ports], stubs=stubs[:ports]), n, {})
+
+    def totals(self, n: int, rule: str) -> Totals:
+        """Kept for the latest size, since ensembles ask for one size many times."""
+        totals = self._latest.get((n, rule)) or self._round(n, *self._balance(rule))
+        self._latest = {(n, rule): totals}
+        return totals
+
+    def _balance(self, rule: str) -> tuple[Balanced, Supports]:
+        if rule not in self._by_rule:
+            means = self.means.reshape(len(self.mixing), -1, 1)
+            reported = [mean * rows for mean, rows in zip(means, self.mixing, strict=True)]
+            balanced = balance(self.shares, reported, rule, self.labels)
+            pmfs = map(scaled, self.pmfs, balanced.degree_scale, self._mean_degrees(balanced))
+            self._by_rule[rule] = balanced, Supports.of(list(pmfs))
+        return self._by_rule[rule]
+
+    def _mean_degrees(self, balanced: Balanced) -> Floats:
+        shares = np.tile(np.where(self.shares > 0, self.shares, 1), len(self.mixing))
+        from_nothing = balanced.degree_scale == np.inf
+        means = margins(balanced.table, self.directed) / shares
+        return np.multiply(self.means, balanced.degree_scale, out=means, where=~from_nothing)  # type: ignore[no-any-return]
+
+    def _round(self, n: int, balanced: Balanced, supports: Supports) -> Totals:
+        sizes = largest_remainder(self.shares, n)
+        nodes = np.tile(sizes, len(self.mixing))
+        # Round each margin to a total that its degrees can add up to.
+        lowest, step = nodes * supports.degree[supports.start], supports.steps()
+        steps = (nodes * self._mean_degrees(balanced) - lowest) / np.maximum(step, 1)
+        wanted = lowest + step * np.rint(steps).astype(np.int64)
+        rounded = round_table(balanced.table * n, wanted, (step == 1) & (wanted > 0), self.directed)
+
+        capacity = block_capacity(sizes)
+        table = np.minimum(rounded, sizes[:, None] * capacity)
+        reach = np.concatenate(
+            [np.minimum(side, capacity).sum(axis=1) for side in (table, table.T)[: len(self.mixing)]]
+        )
+        stubs = margins(table, self.directed).astype(np.int64)
+        asked = margins(rounded, self.directed).astype(np.int64)
+        changed = (np.where(asked > 0, asked, wanted) - stubs).sum()
+        return Totals(sizes, table, stubs, reach, supports.up_to(reach), int(changed))
+
+    def _with_degrees(
+        self, strata: Ints, supports: Supports, table: Ints, rng: np.random.Generator, workers: Workers
+    ) -> Plan:
+        """A plan with one port for each node and direction, whose pools are the margins."""
+        count, sides = len(self.shares), len(self.mixing)
+        pool = np.stack([strata, strata + count], axis=1).ravel() if self.directed else strata
+        first_port = np.arange(0, len(pool) + 1, sides)
+        degrees = draw_degrees(supports, pool, rng, workers)
+        return Plan(Pools(count, 1, self.directed), strata, first_port, pool, degrees, table)
+
+
+@kernel
+def _aim_stubs(random: Stream, free: Plan, cumulative: Floats, latest_port: Ints, aimed: Plan) -> int:
+    """Give each stub of `free` a target stratum, and count the ports that this makes in `aimed`."""
+    ports, count = 0, aimed.pools.targets
+    for node in range(len(free.strata)):
+        for port in range(free.first_port[node], free.first_port[node + 1]):
+            for _ in range(free.stubs[port]):
+                pool = pick(random, cumulative, free.pool[port] * count, (free.pool[port] + 1) * count)
+                if latest_port[pool] < aimed.first_port[node]:
+                    latest_port[pool] = ports
+                    aimed.pool[ports], aimed.stubs[ports] = pool, 0
+                    ports += 1
+                aimed.stubs[latest_port[pool]] += 1
+        aimed.first_port[node + 1] = ports
+    return ports
