@@ -37,11 +37,10 @@ class Plan(NamedTuple):
 
 
 class PortsByPool(NamedTuple):
-    """Pool `p` has the entries from `start[p]` up to `start[p + 1]`."""
+    """Pool `p` has the (node, stubs) rows from `start[p]` up to `start[p + 1]`."""
 
     start: Ints
-    port: Ints
-    node: Ints
+    rows: Ints
 
 
 def pool_count(pools: Pools) -> int:
@@ -83,13 +82,13 @@ def _list_ports(old_first: Ints, nodes: Ints, new_first: Ints, ports: Ints) -> N
 def ports_by_pool(plan: Plan) -> PortsByPool:
     """Each pool's ports, in the order of their nodes."""
     start = np.zeros(pool_count(plan.pools) + 2, np.int64)
-    port, node = np.empty(len(plan.pool), np.int64), np.empty(len(plan.pool), np.int32)
-    _sort_ports(plan.first_port, plan.pool, start, port, node)
-    return PortsByPool(start[:-1], port, node)
+    rows = np.empty((len(plan.pool), 2), np.int32)
+    _sort_ports(plan.first_port, plan.pool, plan.stubs, start, rows)
+    return PortsByPool(start[:-1], rows)
 
 
 @kernel
-def _sort_ports(first_port: Ints, pool: Ints, start: Ints, ports: Ints, nodes: Ints) -> None:
+def _sort_ports(first_port: Ints, pool: Ints, stubs: Ints, start: Ints, rows: Ints) -> None:
     for port in range(len(pool)):
         start[pool[port] + 2] += 1
     for i in range(1, len(start)):
@@ -98,7 +97,7 @@ def _sort_ports(first_port: Ints, pool: Ints, start: Ints, ports: Ints, nodes: I
         for port in range(first_port[node], first_port[node + 1]):
             at = start[pool[port] + 1]
             start[pool[port] + 1] = at + 1
-            ports[at], nodes[at] = port, node
+            rows[at, 0], rows[at, 1] = node, stubs[port]
 
 
 def node_stubs(plan: Plan, stubs: Ints) -> Ints:

@@ -48,8 +48,7 @@ def pick(random: Stream, cumulative: Floats, start: int, stop: int) -> int:
     length = stop - start
     while length > 1:
         half = length >> 1
-        # Step by the sign bit of the difference, since a branch here would be mispredicted.
-        start += half & ~(np.float64(point - cumulative[start + half - 1]).view(np.int64) >> 63)
+        start += half * (cumulative[start + half - 1] <= point)
         length -= half
     return start
 

@@ -12,7 +12,7 @@ from stcm.runtime.random import Stream, below, pick, with_streams
 from stcm.runtime.tasks import Workers, spans
 
 _NODES_PER_TASK = 2**17
-_PATIENCE = 64  # redraws in a row that bring the total no nearer, before one may take it further away
+_LONGEST_DETOUR = 64  # in stubs; a longer one would make or unmake a hub
 
 
 class Supports(NamedTuple):
@@ -111,7 +111,7 @@ def _redraw(random: Stream, degrees: Ints, supports: Supports, margin: int, gap:
     nearest = len(degrees) * lowest + (total - len(degrees) * lowest + step // 2) // step * step
     beyond = total - min(max(nearest, len(degrees) * lowest), len(degrees) * highest)
     gap -= beyond
-    tries, stalled = 20 * len(degrees) + 4000, 0
+    tries, stalled = 20 * len(degrees) + 8000, 0
     for attempt in range(tries):
         if gap == 0:
             break
@@ -121,7 +121,9 @@ def _redraw(random: Stream, degrees: Ints, supports: Supports, margin: int, gap:
         drawn = start + below(random, stop - start) if late else pick(random, supports.cumulative, start, stop)
         change = supports.degree[drawn] - degrees[node]
         stalled += 1
-        if abs(gap - change) < abs(gap) or (stalled > _PATIENCE and 4 * attempt < 3 * tries and abs(change) <= 64):
+        # Where no single redraw helps, as with degrees 3, 7 and 12 and a gap of 2, one may widen the gap.
+        detour = stalled > min(64, 4 * (stop - start)) and 4 * attempt < 3 * tries and abs(change) <= _LONGEST_DETOUR
+        if abs(gap - change) < abs(gap) or detour:
             degrees[node] += change
             gap, stalled = gap - change, 0
     return gap + beyond

@@ -133,8 +133,8 @@ def _available(shard: Shard, node: int) -> bool:
 @subroutine
 def _next_candidate(shard: Shard, candidates: PortsByPool, cursor: Ints, pool: int) -> int:
     while cursor[pool] < candidates.start[pool + 1]:
-        node = np.int64(candidates.node[cursor[pool]])
-        if _available(shard, node) and shard.plan.stubs[candidates.port[cursor[pool]]]:
+        node = np.int64(candidates.rows[cursor[pool], 0])
+        if _available(shard, node) and candidates.rows[cursor[pool], 1]:
             return node
         cursor[pool] += 1
     return _NOBODY

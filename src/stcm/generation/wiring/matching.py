@@ -50,7 +50,7 @@ def match(plan: Plan, edges: Ints, flawed: Flags, rng: np.random.Generator, work
     # Chunks grow with the square root of the stubs, which holds tiles at about a thousand edges.
     chunks = _cut_chunks(plan, ports, chunk_size=max(2**15, 32 * math.isqrt(2 * len(edges))))
     stubs = np.empty(2 * len(edges), np.int32)
-    tasks = [(plan.stubs, ports, chunks, *span, stubs) for span in weighted_spans(chunks.stub, _STUBS_PER_TASK)]
+    tasks = [(ports, chunks, *span, stubs) for span in weighted_spans(chunks.stub, _STUBS_PER_TASK)]
     workers.map("Shuffling stubs", _shuffle_chunks, with_streams(rng, tasks))
     tiles = _draw_tiles(blocks, chunks, rng)
 
@@ -85,16 +85,16 @@ def _fill_blocks(plan: Plan, blocks: Blocks) -> int:
 def _cut_chunks(plan: Plan, ports: PortsByPool, chunk_size: int) -> Chunks:
     port, stub = np.zeros((2, len(ports.start) + 2 * int(plan.table.sum()) // chunk_size), np.int64)
     of_pool = np.zeros(len(ports.start), np.int64)
-    count = _fill_chunks(plan.stubs, ports, chunk_size, Chunks(of_pool, port, stub))
+    count = _fill_chunks(ports, chunk_size, Chunks(of_pool, port, stub))
     return Chunks(of_pool, port[: count + 1], stub[: count + 1])
 
 
 @kernel
-def _fill_chunks(stubs: Ints, ports: PortsByPool, chunk_size: int, chunks: Chunks) -> int:
+def _fill_chunks(ports: PortsByPool, chunk_size: int, chunks: Chunks) -> int:
     count, total = 0, 0
     for pool in range(len(ports.start) - 1):
         for i in range(ports.start[pool], ports.start[pool + 1]):
-            total += stubs[ports.port[i]]
+            total += ports.rows[i, 1]
             if total - chunks.stub[count] >= chunk_size or i + 1 == ports.start[pool + 1]:
                 count += 1
                 chunks.port[count], chunks.stub[count] = i + 1, total
@@ -104,7 +104,7 @@ def _fill_chunks(stubs: Ints, ports: PortsByPool, chunk_size: int, chunks: Chunk
 
 @kernel
 def _shuffle_chunks(
-    random: Stream, counts: Ints, ports: PortsByPool, chunks: Chunks, first: int, stop: int, stubs: Ints
+    random: Stream, ports: PortsByPool, chunks: Chunks, first: int, stop: int, stubs: Ints
 ) -> None:
     for chunk in range(first, stop):
         own = stubs[chunks.stub[chunk] : chunks.stub[chunk + 1]]
@@ -114,8 +114,8 @@ def _shuffle_chunks(
         at, node = 0, 0
         for i in range(chunks.port[chunk], chunks.port[chunk + 1]):
             if at < len(own):
-                own[at] += ports.node[i] - node
-            at, node = at + counts[ports.port[i]], ports.node[i]
+                own[at] += ports.rows[i, 0] - node
+            at, node = at + ports.rows[i, 1], ports.rows[i, 0]
         node = 0
         for i in range(len(own)):
             node += own[i]
