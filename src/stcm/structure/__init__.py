@@ -1,0 +1,1 @@
+"""Triangles and degree correlations of plain edge arrays, which fitting, generation and analysis all need."""
