@@ -53,6 +53,8 @@ class Report:
     changed_stubs: int = 0
     """Stubs added or removed because the size asked for cannot hold the model as it is."""
     balance: Balance | None = None
+    targets: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The `"target"` and the `"measured"` value of each figure that was aimed at."""
     merged_duplicates: int = 0
     dropped_self_loops: int = 0
     notes: list[str] = field(default_factory=list)
@@ -72,6 +74,10 @@ class Report:
             options = ", ".join(f"{name}={value}" for name, value in self.options.items())
             lines.append(f"Sampled from {self.model['name'] or 'a model'} with {options}, seed={self.seed}")
             lines.append(f"Stubs lost: {self.lost_stubs:.2%}; stubs changed to fit the size: {self.changed_stubs:,}")
+        for name, values in self.targets.items():
+            lines.append(
+                f"{name.replace('_', ' ').capitalize()}: {values['measured']:.4f} (target {values['target']:.4g})"
+            )
         if self.balance:
             lines += self.balance.lines()
         if self.merged_duplicates:

@@ -198,7 +198,9 @@ def test_many_small_cells_keep_their_sum():
     assert net.edge_table().reshape(3, 100, 3, 100).sum(axis=(1, 3)) == pytest.approx(np.full((3, 3), 2000), rel=0.1)
 
 
-@pytest.mark.parametrize(("n", "degree", "edges", "changed"), [(5, 3, 7, 1), (4, 9, 6, 24), (1, 2, 0, 2), (60, 59, 1770, 0)])
+@pytest.mark.parametrize(
+    ("n", "degree", "edges", "changed"), [(5, 3, 7, 1), (4, 9, 6, 24), (1, 2, 0, 2), (60, 59, 1770, 0)]
+)
 def test_tiny_sizes_change_as_little_as_they_can(n, degree, edges, changed):
     for net in stcm.DistributionModel([1], [always(degree)], [[1]]).samples(5, n, seed=1):
         assert_simple(net)

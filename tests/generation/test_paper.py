@@ -4,7 +4,17 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from graphs import assert_simple, edge_set, networks, probabilities, projection, seeds, sequence_model, stub_counts, tally
+from graphs import (
+    assert_simple,
+    edge_set,
+    networks,
+    probabilities,
+    projection,
+    seeds,
+    sequence_model,
+    stub_counts,
+    tally,
+)
 from hypothesis import given
 from plain_paper import plain_paper
 from scipy import stats
@@ -45,7 +55,9 @@ def test_same_distribution_as_the_plain_version(edges, strata, directed, copies,
     assert stats.chi2_contingency([*counts[~rare], counts[rare].sum(axis=0) + 1]).pvalue > 0.001
 
 
-@pytest.mark.parametrize(("name", "results", "size"), [("polblogs",) * 2 + ("copies",), ("polymod-paper", "polymod", "n")])
+@pytest.mark.parametrize(
+    ("name", "results", "size"), [("polblogs",) * 2 + ("copies",), ("polymod-paper", "polymod", "n")]
+)
 def test_published_results(name, results, size):
     model = stcm.load_model(name)
     for row in csv.DictReader(shared(f"reference/{results}-results.csv").read_text().splitlines()):
@@ -62,7 +74,11 @@ def test_published_results(name, results, size):
 
 def test_directed_draws_follow_both_sides_of_the_model():
     model = stcm.DistributionModel(
-        [1, 1], [[0, 0, 1], [0, 0, 0, 0, 1]], [[1, 1], [0, 1]], in_degrees=[[0, 1], [0] * 5 + [1]], in_mixing=[[1, 0], [1, 4]]
+        [1, 1],
+        [[0, 0, 1], [0, 0, 0, 0, 1]],
+        [[1, 1], [0, 1]],
+        in_degrees=[[0, 1], [0] * 5 + [1]],
+        in_mixing=[[1, 0], [1, 4]],
     )
     net = model.sample(40_000, method="paper", seed=1)
     assert net.edge_table() / 20_000 == pytest.approx(np.array([[1, 1], [0, 4]]), abs=0.05)

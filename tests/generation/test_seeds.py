@@ -39,5 +39,7 @@ def test_global_random_state_is_untouched():
 
 def test_string_hashing_plays_no_part():
     code = "import stcm; print(stcm.SequenceModel(list('xyz' * 4), [[1, 1, 1]] * 12).sample(seed=1).edges.tolist())"
-    outputs = {subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": h}) for h in "12"}
+    outputs = {
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": h}) for h in "12"
+    }
     assert len(outputs) == 1

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stcm.arrays import Ints
-from stcm.runtime.jit import formula, kernel
+from stcm.runtime.jit import formula, kernel, subroutine
 
 
 class Pools(NamedTuple):
@@ -119,3 +119,26 @@ def edge_count(plan: Plan) -> int:
 def block_capacity(sizes: Ints) -> Ints:
     """The most stubs that one node of each stratum (row) can have towards each stratum."""
     return np.maximum(sizes - np.eye(len(sizes), dtype=np.int64), 0)
+
+
+@subroutine
+def claim(plan: Plan, u: int, v: int) -> bool:
+    """Take an edge from `u` to `v` out of the plan, if their ports and the table have room for it."""
+    a, b = plan.strata[u], plan.strata[v]
+    source, target = edge_pools(plan.pools, a, b)
+    out, into = _open_port(plan, u, source), _open_port(plan, v, target)
+    if out < 0 or into < 0 or plan.table[a, b] == 0:
+        return False
+    plan.table[a, b] -= 1
+    plan.table[b, a] -= not plan.pools.directed
+    plan.stubs[out] -= 1
+    plan.stubs[into] -= 1
+    return True
+
+
+@subroutine
+def _open_port(plan: Plan, node: int, pool: int) -> int:
+    for port in range(plan.first_port[node], plan.first_port[node + 1]):
+        if plan.pool[port] == pool and plan.stubs[port]:
+            return port
+    return -1

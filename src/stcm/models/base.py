@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from stcm.arrays import proportion, whole_number
 from stcm.errors import StcmError
+from stcm.generation.clustering.target import parse_target
 from stcm.generation.methods import wire
 from stcm.generation.request import Draw, Request
 from stcm.network import Network
@@ -19,6 +20,7 @@ from stcm.report import Report
 from stcm.runtime.output import PathLike, whole_output
 from stcm.runtime.tasks import Workers
 from stcm.runtime.versioned import write_versioned
+from stcm.structure.observed import Observed
 
 FORMAT_VERSION = 1
 SEED_BITS = 53  # what any JSON reader keeps exactly
@@ -32,10 +34,18 @@ class Model(ABC):
     kind: ClassVar[str]
     labels: list[str]
     directed: bool
+    observed: Observed | None
+    """The figures of the network that the model was fitted to, if any."""
     info: dict[str, Any]
     """Plain JSON data on where the model came from, saved with it."""
 
-    def __init__(self, info: Mapping[str, Any] | None) -> None:
+    def __init__(self, directed: bool, observed: Observed | None, info: Mapping[str, Any] | None) -> None:
+        if (
+            observed
+            and (observed.reciprocity is not None, observed.out_in_assortativity is not None) != (directed,) * 2
+        ):
+            raise StcmError("The model and its observed figures must both be directed, or both undirected.")
+        self.directed, self.observed = directed, observed
         if not isinstance(info, Mapping | None):
             raise StcmError(f"info must be a mapping, not {info!r}.")
         self.info = dict(info or {})
@@ -46,6 +56,8 @@ class Model(ABC):
         *,
         copies: int | None = None,
         p: float | None = None,
+        clustering: float | Literal["observed"] | Mapping[int, float] | None = None,
+        transitivity: float | None = None,
         method: Literal["exact", "paper"] = "exact",
         balance: Literal["degrees", "average"] | None = None,
         seed: Seed = None,
@@ -59,6 +71,9 @@ class Model(ABC):
             The size: a number of nodes or, for a `SequenceModel`, of copies of its nodes (one by default).
         p
             From 0, the default, which closes no triangles on purpose, to 1, which closes the most.
+        clustering, transitivity
+            A target, in place of `p`: the mean local or the global clustering coefficient. `clustering` may also be
+            a mapping from degree to clustering, or `"observed"` for the profile of the fitted network.
         method
             `"exact"` loses no stub. `"paper"` is the published procedure, which loses some.
         balance
@@ -73,12 +88,17 @@ class Model(ABC):
             raise StcmError(f'method must be "exact" or "paper", not {method!r}.')
         if method == "paper" and balance is not None:
             raise StcmError('balance applies to method="exact". The published procedure balances nothing.')
+        if sum(value is not None for value in (p, clustering, transitivity)) > 1:
+            raise StcmError("Give at most one of p, clustering and transitivity.")
+        if method == "paper" and (clustering is not None or transitivity is not None):
+            raise StcmError('A target needs method="exact". The published procedure takes only p.')
         if n is not None and copies is not None:
             raise StcmError("Give either n or copies, not both.")
         request = Request(
             n=None if n is None else whole_number(n, "n", 1),
             copies=None if copies is None else whole_number(copies, "copies", 1),
             p=0.0 if p is None else proportion(p, "p"),
+            target=parse_target(clustering, transitivity, self.observed),
             method=method,
             balance=balance,
         )
@@ -87,16 +107,18 @@ class Model(ABC):
         with Workers(threads) as workers:
             draw = self._draw(request, rng, workers)
             wired = wire(draw, request, self.labels, rng, workers)
-        options = {name: value for name, value in request._asdict().items() if value is not None}
         report = Report(
             model={"kind": self.kind, "name": self.info.get("name"), "checksum": self._checksum},
-            options=options | ({"balance": draw.balance.rule} if draw.balance else {}),
+            options=request.options() | ({"balance": draw.balance.rule} if draw.balance else {}),
             seed=seed,
             lost_stubs=wired.lost_stubs,
             changed_stubs=draw.changed_stubs + wired.changed_stubs,
             balance=draw.balance,
+            targets=wired.targets,
         )
-        return Network._from_simple(wired.edges, draw.plan.strata, self.directed, self.labels, draw.attributes, report)
+        return Network._from_simple(
+            wired.edges, draw.plan.strata, self.directed, self.labels, self._attributes(draw), report
+        )
 
     def samples(self, count: int, n: int | None = None, *, seed: Seed = None, **options: Any) -> Iterator[Network]:
         """Draw `count` independent networks, one at a time, with the keywords of `sample`.
@@ -109,6 +131,8 @@ class Model(ABC):
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model as JSON, for `load_model`."""
         content = {"kind": self.kind, "info": self.info} | self._to_json()
+        if self.observed:
+            content["observed"] = vars(self.observed)
         with whole_output(path, overwrite) as draft:
             write_versioned(draft, "model", FORMAT_VERSION, content)
 
@@ -118,6 +142,10 @@ class Model(ABC):
         for array in self._arrays():
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
+
+    def _attributes(self, draw: Draw) -> dict[str, Any]:
+        """More columns for a sample's node table."""
+        return {}
 
     @abstractmethod
     def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:

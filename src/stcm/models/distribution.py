@@ -13,6 +13,7 @@ from stcm.generation.planning.distributions import DistributionPlanner
 from stcm.generation.request import Draw, Request
 from stcm.models.base import Model
 from stcm.runtime.tasks import Workers
+from stcm.structure.observed import Observed
 
 _NEGLIGIBLE_TAIL = 1e-12
 
@@ -49,12 +50,12 @@ class DistributionModel(Model):
         in_mixing: ArrayLike | None = None,
         labels: Iterable[object] | None = None,
         balance: Literal["degrees", "average"] = "degrees",
+        observed: Observed | None = None,
         info: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(info)
+        super().__init__(in_degrees is not None, observed, info)
         if (in_degrees is None) != (in_mixing is None):
             raise StcmError("A directed model needs both in_degrees and in_mixing.")
-        self.directed = in_degrees is not None
         self.shares = _distribution(shares, "shares")
         self.labels = stratum_labels(labels, len(self.shares))
         self.balance = _balance_rule(balance)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +17,7 @@ from stcm.generation.request import Draw, Request
 from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel
 from stcm.runtime.tasks import Workers
+from stcm.structure.observed import Observed
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -34,6 +36,8 @@ class SequenceModel(Model):
         For a directed model, the arcs that reach each node from each stratum; `stubs` are then those that leave.
     ids
         The nodes' names, which samples give in the column `copy_of`.
+    observed
+        The figures for `clustering="observed"`, which `fit_network` records.
 
     The model stores no edges, but its counts can decide many of them: it does not anonymise a network.
     """
@@ -48,10 +52,10 @@ class SequenceModel(Model):
         in_stubs: Any | None = None,
         labels: Iterable[object] | None = None,
         ids: ArrayLike | None = None,
+        observed: Observed | None = None,
         info: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(info)
-        self.directed = in_stubs is not None
+        super().__init__(in_stubs is not None, observed, info)
         self.stubs = _stub_table(stubs, "stubs")
         self.in_stubs = None if in_stubs is None else _stub_table(in_stubs, "in_stubs")
         self.strata, self.labels = stratum_codes(strata, labels, self.stubs.shape[1])
@@ -63,6 +67,8 @@ class SequenceModel(Model):
                 raise StcmError(f"{name} must be nodes × strata, {(self.n, len(self.labels))}, not {table.shape}.")
         if self.ids is not None and self.ids.shape != (self.n,):
             raise StcmError(f"ids must name each of the {self.n} nodes once, but has shape {self.ids.shape}.")
+        if observed and observed.mutual_partners and len(observed.mutual_partners) != self.n:
+            raise StcmError(f"observed describes {len(observed.mutual_partners)} nodes, and the model has {self.n}.")
         for array in self._arrays():
             array.flags.writeable = False
 
@@ -77,7 +83,14 @@ class SequenceModel(Model):
         degrees, mixing = self._pooled(self.stubs, sizes)
         in_degrees, in_mixing = (None, None) if self.in_stubs is None else self._pooled(self.in_stubs, sizes)
         return DistributionModel(
-            sizes, degrees, mixing, in_degrees=in_degrees, in_mixing=in_mixing, labels=self.labels, info=self.info
+            sizes,
+            degrees,
+            mixing,
+            in_degrees=in_degrees,
+            in_mixing=in_mixing,
+            labels=self.labels,
+            observed=self.observed and replace(self.observed, mutual_partners=None),
+            info=self.info,
         )
 
     def _pooled(self, table: csr_array, sizes: Ints) -> tuple[list[Ints], Floats]:
@@ -92,8 +105,11 @@ class SequenceModel(Model):
     def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
         if request.balance is not None:
             raise StcmError("balance applies to models of distributions. This one fixes every node's stubs.")
-        draw, copied = self._planner.draw(request.n or (request.copies or 1) * self.n, request, rng)
-        return draw._replace(attributes={"copy_of": copied if self.ids is None else self.ids[copied]})
+        return self._planner.draw(request.n or (request.copies or 1) * self.n, request, rng)
+
+    def _attributes(self, draw: Draw) -> dict[str, Any]:
+        assert draw.copies
+        return {"copy_of": draw.copies.of_node if self.ids is None else self.ids[draw.copies.of_node]}
 
     @cached_property
     def _planner(self) -> SequencePlanner:

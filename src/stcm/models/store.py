@@ -8,6 +8,7 @@ from stcm.models.distribution import DistributionModel
 from stcm.models.sequence import SequenceModel
 from stcm.runtime.output import PathLike
 from stcm.runtime.versioned import read_versioned
+from stcm.structure.observed import Observed
 
 BUILT_IN = Path(__file__).with_name("builtin")
 _KINDS: dict[str, type[Model]] = {"distribution": DistributionModel, "sequence": SequenceModel}
@@ -25,6 +26,8 @@ def load_model(name_or_path: PathLike) -> Model:
         raise StcmError(f"{name_or_path} is neither a file nor a built-in model ({', '.join(built_in)}).")
     content = read_versioned(path, "model", FORMAT_VERSION)
     try:
+        if "observed" in content:
+            content["observed"] = Observed(**content["observed"])
         model = _KINDS[content.pop("kind")]._from_json(content)
     except KeyError as error:
         raise StcmError(f"{path} is damaged: {error} is missing or unknown.") from None

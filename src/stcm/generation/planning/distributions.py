@@ -1,5 +1,6 @@
 """Plans from shares, degree distributions and mixing."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,10 @@ class DistributionPlanner:
         plan = self._with_degrees(strata, totals.supports, totals.table.copy(), rng, workers)
         degrees = plan.stubs.reshape(n, -1)
         changed = condition(stream(rng), degrees, totals.sizes, totals.supports, totals.stubs, totals.reach)
-        return Draw(plan, n, {}, changed_stubs=totals.changed_stubs + changed, balance=self._balance(rule)[0].report)
+        resized = partial(self.balanced, rule=rule, request=request, rng=rng, workers=workers)
+        return Draw(
+            plan, changed_stubs=totals.changed_stubs + changed, balance=self._balance(rule)[0].report, resized=resized
+        )
 
     def independent(self, n: int, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
         """For the published procedure: each node draws its stratum, its degree and its stubs' targets alone."""
@@ -61,7 +65,7 @@ class DistributionPlanner:
         plan = Plan(Pools(count, count, self.directed), strata, np.zeros(n + 1, np.int64), pool, stubs, free.table)
         cumulative = np.concatenate(self.mixing).cumsum(axis=1).ravel()
         ports = _aim_stubs(stream(rng), free, cumulative, np.full(len(cumulative), -1), plan)
-        return Draw(plan._replace(pool=pool[:ports], stubs=stubs[:ports]), n, {})
+        return Draw(plan._replace(pool=pool[:ports], stubs=stubs[:ports]))
 
     def totals(self, n: int, rule: str) -> Totals:
         """Kept for the latest size, since ensembles ask for one size many times."""

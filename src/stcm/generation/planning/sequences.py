@@ -11,7 +11,7 @@ from stcm.arrays import Ints
 from stcm.errors import StcmError
 from stcm.generation.plan import Plan, Pools, edge_count, facing_pool, node_stubs, pool_count, take_nodes
 from stcm.generation.planning.apportion import largest_remainder
-from stcm.generation.request import Draw, Request
+from stcm.generation.request import Copies, Draw, Request
 from stcm.runtime.memory import check_size
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ class SequencePlanner:
         self.sizes = np.bincount(strata, minlength=count)
         self.fault = self._overfull_node() or self._unequal_block()
 
-    def draw(self, n: int, request: Request, rng: np.random.Generator) -> tuple[Draw, Ints]:
-        """The draw, and the model's node that each of its nodes copies."""
+    def draw(self, n: int, request: Request, rng: np.random.Generator) -> Draw:
         original, size = self.original, len(self.original.strata)
         if self.fault and request.method == "exact":
             raise StcmError(f"No simple graph has these stubs: {self.fault}.")
@@ -63,7 +62,7 @@ class SequencePlanner:
         np.cumsum(repeated(np.diff(original.first_port), np.diff(extra.first_port)), out=first_port[1:])
         strata, pool = repeated(original.strata, extra.strata), repeated(original.pool, extra.pool)
         plan = Plan(original.pools, strata, first_port, pool, repeated(original.stubs, extra.stubs), table)
-        return Draw(plan, size, {}, binding=not rest, changed_stubs=changed), repeated(np.arange(size), extra_nodes)
+        return Draw(plan, Copies(original, repeated(np.arange(size), extra_nodes)), changed)
 
     def _choose_nodes(self, count: int, rng: np.random.Generator) -> Ints:
         """Distinct nodes, by stratum. Even steps along each stratum's degrees keep the stubs nearly reciprocal."""

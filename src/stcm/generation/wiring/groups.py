@@ -15,8 +15,8 @@ from stcm.arrays import Floats, Ints
 from stcm.generation.plan import (
     Plan,
     PortsByPool,
+    claim,
     edge_count,
-    edge_pools,
     facing_pool,
     node_stubs,
     ports_by_pool,
@@ -47,40 +47,61 @@ class Shard(NamedTuple):
     edges: Ints
 
 
-def form_groups(plan: Plan, offered: float, rng: np.random.Generator, workers: Workers) -> Groups:
-    """Link nodes in groups with up to the `offered` share of their stubs, and take those edges out of the plan."""
-    n = len(plan.strata)
-    degree, order = node_stubs(plan, plan.stubs), np.arange(n, dtype=np.int32)
-    shuffle(stream(rng), order)
-    # Shards split the table, and each needs several edges in each of its cells.
-    shards = spans(n, min(max(4 * np.count_nonzero(plan.table) * n // (edge_count(plan) + 1), 2**14), 2**19))
-    toward = np.concatenate([plan.table, plan.table.T][: 1 + plan.pools.directed]).cumsum(axis=1, dtype=np.float64)
-    group = np.empty(n, np.int32)
+class Sharding:
+    """A plan's nodes, dealt at random into shards. The plan itself is never changed."""
 
-    def in_shard(rng: np.random.Generator, index: int) -> Ints:
-        nodes = order[slice(*shards[index])]
-        # Recruiting by degree would make hubs gather, and ignoring it would pair them with leaves. The root is neutral.
-        nodes = nodes[np.argsort(rng.exponential(size=len(nodes)) / np.sqrt(degree[nodes] + 0.01))]
-        own, ports = take_nodes(plan._replace(table=_share_of_table(plan, index, len(shards))), nodes)
-        spare = (degree[nodes] * offered + rng.random(len(nodes))).astype(np.int32)
-        shard = Shard(own, spare, np.full(len(nodes), _NOBODY, np.int32), np.empty((edge_count(own), 2), np.int32))
-        candidates, random = ports_by_pool(own), stream(rng)
-        count = _recruit(
-            random, shard, _ascending(spare)[::-1].copy(), candidates, candidates.start.copy(), toward.ravel()
-        )
+    def __init__(self, plan: Plan, rng: np.random.Generator, assortativity: float = 0.0) -> None:
+        n = len(plan.strata)
+        self.plan, self.degree, self.order = plan, node_stubs(plan, plan.stubs), np.arange(n, dtype=np.int32)
+        shuffle(stream(rng), self.order)
+        self.preference = _preference(self.degree[self.order[: 2**14]], assortativity)
+        # Shards split the table, and each needs several edges in each of its cells.
+        self.spans = spans(n, min(max(4 * np.count_nonzero(plan.table) * n // (edge_count(plan) + 1), 2**14), 2**19))
+        rows = np.concatenate([plan.table, plan.table.T][: 1 + plan.pools.directed])
+        self.toward = rows.cumsum(axis=1, dtype=np.float64).ravel()
+
+    def form_groups(self, offered: Floats, rng: np.random.Generator, workers: Workers) -> tuple[Plan, Groups]:
+        """What is left of the plan, and the groups.
+
+        A node spends up to the share of its stubs that is `offered` for its degree; the last share holds from there on.
+        """
+        rest = self.plan._replace(stubs=np.empty_like(self.plan.stubs), table=np.zeros_like(self.plan.table))
+        group, lock = np.empty(len(self.order), np.int32), threading.Lock()
+
+        def form(index: int, rng: np.random.Generator) -> Ints:
+            nodes, ports, shard = self.form_shard(index, offered, rng)
+            rest.stubs[ports] = shard.plan.stubs
+            group[nodes] = np.where(shard.centre == _NOBODY, nodes, nodes[shard.centre])
+            with lock:
+                np.add(rest.table, shard.plan.table, out=rest.table)
+            return nodes.take(shard.edges)
+
+        return rest, Groups(workers.map("Closing triangles", form, list(enumerate(rng.spawn(len(self.spans))))), group)
+
+    def form_shard(self, index: int, offered: Floats, rng: np.random.Generator) -> tuple[Ints, Ints, Shard]:
+        """The numbers that the shard's nodes and ports have in the whole plan, and the shard with its groups."""
+        nodes = self.order[slice(*self.spans[index])]
+        degree = self.degree[nodes]
+        queue = np.argsort(rng.gumbel(size=len(nodes)) + self.preference * np.log(degree + 0.01))[::-1]
+        nodes, degree = nodes[queue], degree[queue]
+        plan, ports = take_nodes(self.plan._replace(table=_share_of_table(self.plan, index, len(self.spans))), nodes)
+        spare = (degree * offered.take(degree, mode="clip") + rng.random(len(nodes))).astype(np.int32)
+        shard = Shard(plan, spare, np.full(len(nodes), _NOBODY, np.int32), np.empty((edge_count(plan), 2), np.int32))
+        centres, candidates, random = _ascending(spare)[::-1].copy(), ports_by_pool(plan), stream(rng)
+        count = _recruit(random, shard, centres, candidates, candidates.start.copy(), self.toward)
         count = _link_members(random, shard, _ascending(spare), np.full(len(nodes), _NOBODY), count)
-        plan.stubs[ports] = own.stubs
-        group[nodes] = np.where(shard.centre == _NOBODY, nodes, nodes[shard.centre])
-        with lock:
-            np.add(left, own.table, out=left)
-        return nodes.take(shard.edges[:count])
+        return nodes, ports, shard._replace(edges=shard.edges[:count])
 
-    left, lock = np.zeros_like(plan.table), threading.Lock()
-    edges = workers.map(
-        "Closing triangles", in_shard, list(zip(rng.spawn(len(shards)), range(len(shards)), strict=True))
-    )
-    plan.table[:] = left
-    return Groups(edges, group)
+
+def _preference(degree: Ints, assortativity: float) -> float:
+    """The power of its degree by which a node is recruited early, and so by a centre of high degree.
+
+    At 1 hubs would gather, and at 0 they would pair with leaves; 1/2 is about neutral. For an assortative network the
+    power makes the place in the queue correlate with the degree, a little more than the ends of edges should.
+    """
+    correlation = min(max(1.6 * assortativity, 0), 0.98)
+    spread = max(float(np.log(np.maximum(degree, 2)).std()), 0.01) / (np.pi / 6**0.5)  # against the Gumbel noise
+    return float(max(0.5, correlation / np.sqrt(1 - correlation**2) / spread))
 
 
 def _ascending(counts: Ints) -> Ints:
@@ -108,6 +129,7 @@ def _recruit(random: Stream, shard: Shard, centres: Ints, candidates: PortsByPoo
         undecided = 0
         for port in range(plan.first_port[centre], plan.first_port[centre + 1]):
             undecided += plan.stubs[port]
+        shard.spare[centre] = min(shard.spare[centre], undecided - 1)  # so that no group closes on itself
         for port in range(plan.first_port[centre], plan.first_port[centre + 1]):
             pool = np.int64(plan.pool[port])
             for _ in range(plan.stubs[port]):
@@ -170,26 +192,10 @@ def _link_members(random: Stream, shard: Shard, ascending: Ints, following: Ints
 
 @subroutine
 def _link(shard: Shard, count: int, u: int, v: int) -> bool:
-    """Make the edge number `count` from `u` to `v`, if their ports and the table have room for it."""
-    plan = shard.plan
-    a, b = plan.strata[u], plan.strata[v]
-    source, target = edge_pools(plan.pools, a, b)
-    out, into = _open_port(plan, u, source), _open_port(plan, v, target)
-    if out == _NOBODY or into == _NOBODY or plan.table[a, b] == 0:
+    """Make the edge number `count` from `u` to `v`, if the plan has room for it."""
+    if not claim(shard.plan, u, v):
         return False
-    plan.table[a, b] -= 1
-    plan.table[b, a] -= not plan.pools.directed
-    plan.stubs[out] -= 1
-    plan.stubs[into] -= 1
     shard.spare[u] -= 1
     shard.spare[v] -= 1
     shard.edges[count, 0], shard.edges[count, 1] = u, v
     return True
-
-
-@subroutine
-def _open_port(plan: Plan, node: int, pool: int) -> int:
-    for port in range(plan.first_port[node], plan.first_port[node + 1]):
-        if plan.pool[port] == pool and plan.stubs[port]:
-            return port
-    return _NOBODY

@@ -103,9 +103,7 @@ def _fill_chunks(ports: PortsByPool, chunk_size: int, chunks: Chunks) -> int:
 
 
 @kernel
-def _shuffle_chunks(
-    random: Stream, ports: PortsByPool, chunks: Chunks, first: int, stop: int, stubs: Ints
-) -> None:
+def _shuffle_chunks(random: Stream, ports: PortsByPool, chunks: Chunks, first: int, stop: int, stubs: Ints) -> None:
     for chunk in range(first, stop):
         own = stubs[chunks.stub[chunk] : chunks.stub[chunk + 1]]
         # Mark where the node changes and add up, since a loop for each port would mispredict its end.

@@ -11,6 +11,7 @@ from stcm.runtime.jit import kernel, subroutine
 from stcm.runtime.progress import progress
 from stcm.runtime.random import Stream, below
 from stcm.runtime.tasks import spans
+from stcm.structure.grouping import group_by
 
 _TRIES_PER_CALL = 2**20
 
@@ -33,12 +34,11 @@ class Switchboard(NamedTuple):
     @classmethod
     def of(cls, plan: Plan, edges: Ints, fixed: Ints) -> Self:
         """`edges` are switched in place, and never into one of the `fixed` edges."""
-        pool, pool_stubs = np.empty(edges.size, np.int32), np.empty(edges.size, np.int64)
-        pool_start = np.zeros(pool_count(plan.pools) + 2, np.int64)
-        present, flawed = edge_set.empty_set(len(edges) + len(fixed)), np.empty(len(edges), np.bool_)
-        board = cls(plan.pools.directed, edges.reshape(-1), pool, pool_start, pool_stubs, present, flawed)
-        _load(board, plan, fixed)
-        return board
+        directed, present = plan.pools.directed, edge_set.empty_set(len(edges) + len(fixed))
+        edge_set.add_all(present, fixed, directed)
+        flawed = edge_set.add_all(present, edges, directed)
+        pool = np.column_stack(edge_pools(plan.pools, *plan.strata.take(edges).T)).ravel()
+        return cls(directed, edges.reshape(-1), pool, *group_by(pool, pool_count(plan.pools)), present, flawed)
 
     def mend(self, random: Stream, tries: int) -> None:
         """Switch flawed edges away. A flaw that cannot vanish at once may move, and so wanders until it can."""
@@ -53,25 +53,6 @@ class Switchboard(NamedTuple):
         for start, stop in spans(tries, _TRIES_PER_CALL):
             progress("Mixing", start / tries)
             _try_switches(random, self, np.empty(0, np.int64), stop - start)
-
-
-@kernel
-def _load(board: Switchboard, plan: Plan, fixed: Ints) -> None:
-    directed, node, pool, pool_start, pool_stubs, present, flawed = board
-    for edge in range(len(fixed) + len(flawed)):
-        own = edge - len(fixed)
-        u, v = (fixed[edge, 0], fixed[edge, 1]) if own < 0 else (node[2 * own], node[2 * own + 1])
-        added = edge_set.add(present, u, v, directed)
-        if own >= 0:
-            flawed[own] = not added
-            pool[2 * own], pool[2 * own + 1] = edge_pools(plan.pools, plan.strata[u], plan.strata[v])
-    for stub in range(len(pool)):
-        pool_start[pool[stub] + 2] += 1
-    for i in range(1, len(pool_start)):
-        pool_start[i] += pool_start[i - 1]
-    for stub in range(len(pool)):
-        pool_stubs[pool_start[pool[stub] + 1]] = stub
-        pool_start[pool[stub] + 1] += 1
 
 
 @kernel

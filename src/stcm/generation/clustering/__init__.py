@@ -1,0 +1,1 @@
+"""Clustering as a target: start near it, measure, and close the gap with switches."""
