@@ -1,4 +1,12 @@
 from .errors import StcmError as StcmError
+from .fitting.contact_matrix import ContactMatrix as ContactMatrix
+from .fitting.matrices import fit_country as fit_country
+from .fitting.matrices import fit_matrix as fit_matrix
+from .fitting.networks import fit_network as fit_network
+from .fitting.survey import Survey as Survey
+from .fitting.survey import fit_survey as fit_survey
+from .io.networks import read_network as read_network
+from .io.surveys import read_survey as read_survey
 from .models.base import Model as Model
 from .models.distribution import DistributionModel as DistributionModel
 from .models.sequence import SequenceModel as SequenceModel

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stcm.arrays import Ints, counts, stratum_codes
+from stcm.arrays import Flags, Ints, counts, stratum_codes
 from stcm.errors import StcmError
 from stcm.report import Report
+from stcm.runtime.output import PathLike, whole_output
 
 if TYPE_CHECKING:
     import polars as pl
@@ -50,6 +51,8 @@ class Network:
         self.strata, self.labels = stratum_codes(strata, labels)
         self.directed = bool(directed)
         self.attributes = dict(attributes or {})
+        if "stratum" in self.attributes:
+            raise StcmError("An attribute cannot be named 'stratum': that column of the node table holds the strata.")
         for name, column in self.attributes.items():
             if len(column) != self.n:
                 raise StcmError(f"The attribute {name!r} has {len(column)} values for {self.n} nodes.")
@@ -99,13 +102,52 @@ class Network:
             return self
         arcs = coo_array((np.ones(len(self.edges), bool), tuple(self.edges.T)), shape=(self.n, self.n))
         _, component = csgraph.connected_components(arcs, self.directed, "strong" if strong else "weak")
-        kept = component == np.bincount(component).argmax()
+        return self._subset(component == np.bincount(component).argmax(), "Largest component")
+
+    def _subset(self, kept: Flags, reason: str) -> Network:
         new_number = np.cumsum(kept, dtype=np.int32) - np.int32(1)
         edges = new_number[self.edges[kept[self.edges].all(axis=1)]]
-        note = f"Largest component: left out {self.n - kept.sum():,} nodes and {len(self.edges) - len(edges):,} edges"
+        note = f"{reason}: left out {self.n - kept.sum():,} nodes and {len(self.edges) - len(edges):,} edges"
         attributes = self.nodes.filter(kept).drop("stratum").to_dict()
         report = replace(self.report, notes=[*self.report.notes, note])
         return self._from_simple(edges, self.strata[kept], self.directed, self.labels, attributes, report)
+
+    def save(self, path: PathLike, *, format: str | None = None, overwrite: bool = False) -> None:
+        """Write the network, whole or not at all, for `read_network` and other tools.
+
+        A path without a suffix is a folder of tables, in the `format` `"csv"` (the default) or `"parquet"`.
+        The suffixes `.graphml`, `.gml`, `.gexf`, `.net` (Pajek) and `.npz` give one file.
+        """
+        from stcm.io.folder import write_folder
+        from stcm.io.formats import output_format
+
+        format = output_format(path, format)
+        with whole_output(path, overwrite) as draft:
+            write_folder(self, draft, format)
+
+    def to_networkx(self) -> Any:
+        """A networkx `Graph` or `DiGraph` whose nodes are the ids, with `stratum` and the other attributes."""
+        from stcm.io.objects import to_networkx
+
+        return to_networkx(self)
+
+    def to_igraph(self) -> Any:
+        """An igraph `Graph` whose vertex `i` is node `i`, with the node table as its attributes."""
+        from stcm.io.objects import to_igraph
+
+        return to_igraph(self)
+
+    def to_scipy(self) -> Any:
+        """The adjacency matrix as a SciPy `csr_array` of ones; symmetric if undirected."""
+        from stcm.io.objects import to_scipy
+
+        return to_scipy(self)
+
+    def to_pyg(self) -> Any:
+        """A PyTorch Geometric `Data` with `edge_index`, `num_nodes`, and the strata's codes as `y`."""
+        from stcm.io.objects import to_pyg
+
+        return to_pyg(self)
 
     def __repr__(self) -> str:
         links = "arcs" if self.directed else "edges"

@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
+from stcm.cli.fit import fit
 from stcm.cli.generate import generate
 from stcm.errors import StcmError
 from stcm.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(fit)
 app.command()(generate)
 
 

@@ -1,0 +1,171 @@
+"""A contact survey, and the model fitted from it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from stcm.arrays import whole_number
+from stcm.errors import StcmError
+from stcm.fitting.contact_matrix import ContactMatrix, symmetrised
+from stcm.fitting.tally import Names, tally
+from stcm.io import cells
+from stcm.io.strata import in_order
+from stcm.models.distribution import DistributionModel
+
+AGE_LIMITS = (0, 20, 30, 50, 70)
+
+UnknownContacts = Literal["drop-participant", "drop-contact"]
+
+_TRUTH = {"true": "1", "yes": "1", "y": "1", "t": "1", "false": "0", "no": "0", "n": "0"}
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Contact diaries. `read_survey` makes one."""
+
+    days: pl.DataFrame
+    """A row for each diary day, with all that is known of its participant and household."""
+    contacts: pl.DataFrame
+    """A row for each contact. Its `diary` is its day's row in `days`."""
+    notes: list[str]
+    """What has been left out so far, and why."""
+
+    @property
+    def participants(self) -> pl.DataFrame:
+        """Each participant's first day."""
+        return self.days.unique("part_id", keep="first", maintain_order=True)
+
+    def where(self, **conditions: Any) -> "Survey":
+        """Keep the rows in which each column has this value, or one of a list or range of values.
+
+        A column of the participants or days selects diaries. One of the contacts selects contacts and keeps every
+        diary, so that people with no such contact count as zero.
+        """
+        survey = self
+        for name, wanted in conditions.items():
+            days, contacts = survey.days, survey.contacts
+            if column := cells.find([name, f"part_{name}"], days.columns):
+                kept, kind = _matches(days[column], wanted), "Diary days"
+                contacts = contacts.filter(kept.gather(contacts["diary"]))
+                days, contacts = _renumbered(days.filter(kept), contacts)
+            elif column := cells.find([name, f"cnt_{name}"], contacts.columns):
+                kept, kind = _matches(contacts[column], wanted), "Contacts"
+                contacts = contacts.filter(kept)
+            else:
+                present = sorted({*days.columns, *contacts.columns} - {"diary"})
+                raise StcmError(f"The survey has no column {name!r}. It has: {cells.listing(present, 200)}.")
+            survey = Survey(days, contacts, [*survey.notes, f"{kind} left out by {column}={wanted}: {(~kept).sum():,}"])
+        return survey
+
+    def bootstrap(self, count: int, *, seed: int | np.random.Generator | None = None) -> Iterator["Survey"]:
+        """`count` surveys of participants drawn with replacement, each with all their days and contacts."""
+        rng = np.random.default_rng(
+            seed if isinstance(seed, np.random.Generator | None) else whole_number(seed, "seed")
+        )
+        ids = self.participants["part_id"]
+
+        def resample() -> Survey:
+            drawn = ids.gather(rng.integers(len(ids), size=len(ids))).to_frame().with_row_index("_draw")
+            days, contacts = (
+                drawn.join(table, on="part_id", maintain_order="left_right")
+                .with_columns(
+                    part_id=pl.format("{}#{}", "part_id", "_draw"),
+                    diary=pl.col("_draw").cast(pl.Int64) * len(self.days) + pl.col("diary"),
+                )
+                .select(table.columns)
+                for table in (self.days, self.contacts)
+            )
+            return Survey(*_renumbered(days, contacts), [*self.notes, "Participants drawn again with replacement"])
+
+        return (resample() for _ in range(whole_number(count, "count")))
+
+    def contact_matrix(
+        self,
+        age_limits: Iterable[float] = AGE_LIMITS,
+        *,
+        population: Any = None,
+        symmetric: bool = False,
+        weights: Names | None = None,
+        strata: Names = "age",
+        unknown_contacts: UnknownContacts = "drop-participant",
+    ) -> ContactMatrix:
+        """Mean contacts a day, with the keywords of `fit_survey`. `symmetric` needs a `population`."""
+        counted = tally(self.days, self.contacts, age_limits, strata, population, weights, unknown_contacts)
+        values = counted.matrix
+        if symmetric:
+            if counted.population is None:
+                raise StcmError('A symmetric matrix needs a population: a table, a country\'s name or "sample".')
+            values = symmetrised(values, counted.population, counted.labels)
+        return ContactMatrix(values, counted.labels, counted.participants, self.notes + counted.notes)
+
+    def __repr__(self) -> str:
+        people = self.days["part_id"].n_unique()
+        return f"<Survey: {people:,} participants, {len(self.days):,} diary days, {len(self.contacts):,} contacts>"
+
+
+def fit_survey(
+    survey: Survey,
+    age_limits: Iterable[float] = AGE_LIMITS,
+    *,
+    population: Any = None,
+    weights: Names | None = None,
+    strata: Names = "age",
+    unknown_contacts: UnknownContacts = "drop-participant",
+) -> DistributionModel:
+    """A model of one day's contacts. Its `info["notes"]` count every row that was left out.
+
+    Parameters
+    ----------
+    age_limits
+        The first age of each group. The last group is open.
+    population
+        Required: a table or mapping in any age bands, a number for each stratum, a country's name, or `"sample"`.
+    weights
+        `"day"` for five weekdays to two weekend days, `"age"` for the population's years of age within each group,
+        a column of the participants, or a list of these.
+    strata
+        An attribute that is known of both participants and contacts, or a list such as `["age", "gender"]`.
+    unknown_contacts
+        What goes when a contact has no stratum: its participant, as in socialmixr, or only the contact.
+    """
+    if not isinstance(survey, Survey):
+        raise StcmError(f"fit_survey needs a Survey, not a {type(survey).__name__}. Make one with read_survey.")
+    counted = tally(survey.days, survey.contacts, age_limits, strata, population, weights, unknown_contacts)
+    if counted.population is None:
+        raise StcmError(
+            "A fit needs a population, since surveys oversample some ages. Give --population (population=) a table "
+            "by age, a country's name, or \"sample\" for the survey's own shares."
+        )
+    groups = (counted.strata == code for code in range(len(counted.labels)))
+    degrees = [np.bincount(counted.degrees[rows], counted.weights[rows]) for rows in groups]
+    info = {"participants": counted.participants.tolist(), "notes": survey.notes + counted.notes}
+    return DistributionModel(counted.population, degrees, counted.matrix, labels=counted.labels, info=info)
+
+
+def _renumbered(days: pl.DataFrame, contacts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    rows = days["diary"].search_sorted(contacts["diary"])
+    return days.drop("diary").with_row_index("diary"), contacts.with_columns(diary=rows)
+
+
+def _matches(column: pl.Series, wanted: Any) -> pl.Series:
+    """Letter case does not matter, and 1, yes and true are one value."""
+
+    def meaning(value: object) -> str:
+        text = str(value).casefold().removesuffix(".0")
+        return _TRUTH.get(text, text)
+
+    values = list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+    present, asked = in_order(column), set(map(meaning, values))
+    absent = [value for value in values if value is not None and meaning(value) not in map(meaning, present)]
+    kept = (
+        cells.as_text(column).is_in([value for value in present if meaning(value) in asked]).fill_null(None in values)
+    )
+    # Among words, one that is absent is probably mistyped; a range of numbers may have gaps.
+    if not kept.any() or (absent and column.dtype == pl.String):
+        raise StcmError(
+            f"No row has {column.name}={(absent or [wanted])[0]!r}. Its values are: {cells.listing(present)}."
+        )
+    return kept

@@ -1,0 +1,98 @@
+"""What the text in a table's cells means: names, numbers, ids and missing values."""
+
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", ".", "?"]
+
+_WHOLE = r"^(0|-?[1-9]\d{0,17})(\.0+)?$"
+_FORMULA = r"'*[=+\-@\t\r]"
+
+
+def key(name: object) -> str:
+    """A name without its letter case and punctuation, so that `Part ID` finds `part_id`."""
+    return re.sub(r"[\W_]+", "", str(name)).casefold() or str(name)
+
+
+def find(wanted: Iterable[object], names: Iterable[str]) -> str | None:
+    """The name that matches the earliest of those wanted."""
+    present = list(names)
+    by_key = {key(name): name for name in reversed(present)}
+    matches = (str(name) if name in present else by_key.get(key(name)) for name in wanted)
+    return next((match for match in matches if match is not None), None)
+
+
+def listing(values: Iterable[object], most: int = 30) -> str:
+    names = [str(value) for value in values]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "") or "none"
+
+
+def without_missing(column: pl.Series) -> pl.Series:
+    """Nulls in place of `NA`, `NaN` and their like."""
+    if column.dtype == pl.String:
+        return column.set(column.str.to_lowercase().is_in(MISSING).fill_null(False), None)
+    return column.fill_nan(None) if column.dtype.is_float() else column
+
+
+def floats(text: pl.Series, decimal: str) -> pl.Series:
+    """The numbers that `text` spells with this decimal mark and any grouping of thousands; null elsewhere."""
+    group = "[" + ("," if decimal == "." else ".") + r"\s'’]"  # noqa: RUF001
+    grouped = text.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({group}\d{{3}})+([{decimal}]\d*)?$").fill_null(False)
+    plain = text.str.replace_all(group, "").zip_with(grouped, text)
+    if decimal == ",":
+        plain = plain.str.replace_many([".", ","], ["x", "."])
+    return plain.cast(pl.Float64, strict=False)
+
+
+def is_number(text: pl.Series) -> pl.Series:
+    return floats(text, ".").is_not_null() | floats(text, ",").is_not_null()
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Each value as people write it: 3, not 3.0."""
+    text = column.cast(pl.String)
+    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+
+
+def as_ids(column: pl.Series) -> pl.Series:
+    """Integers where nothing is lost by it, so that `007` stays text."""
+    if column.dtype.is_integer() and column.dtype != pl.UInt64:
+        return column.cast(pl.Int64)
+    text = as_text(column)
+    numbers = text.cast(pl.Int64, strict=False)
+    if numbers.null_count() == text.null_count() and not text.str.contains(r"^(\+|-0|0.)").any():
+        return numbers
+    return text.str.replace(r"\.0+$", "").cast(pl.Int64) if text.str.contains(_WHOLE).all() else text
+
+
+def typed(column: pl.Series) -> pl.Series:
+    """Integers, truth values or floats, if the whole column spells them."""
+    if column.dtype != pl.String:
+        return column
+    spellings = column.unique().drop_nulls()
+    values = without_missing(spellings)
+    known = values.drop_nulls()
+    if known.is_empty() or known.str.contains(r"^(\+|0\d|\d{19,}$)").any():  # codes, not quantities
+        return column
+    if known.str.contains(_WHOLE).all() and not known.str.ends_with(".000").any():
+        values = as_ids(values)
+    elif known.str.to_lowercase().is_in(["true", "false"]).all():
+        values = values.str.to_lowercase() == "true"
+    else:
+        values = values.str.replace(",", ".").cast(pl.Float64, strict=False)
+        maybe_thousands = known.str.contains(",").any() and not floats(known, ".").has_nulls()
+        if maybe_thousands or values.drop_nulls().n_unique() < len(known):  # 1.1 and 1.10 are two codes
+            return column
+    return column.replace_strict(spellings, values, default=None)
+
+
+def guard_formulas(text: pl.Series) -> pl.Series:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    risky = text.str.contains("^" + _FORMULA) & ~text.str.contains(r"^-\d+(\.\d+)?$")
+    return ("'" + text).zip_with(risky.fill_null(False), text) if risky.any() else text
+
+
+def unguard_formulas(text: pl.Series) -> pl.Series:
+    return text.str.replace(f"^'({_FORMULA})", "${1}") if text.str.starts_with("'").any() else text

@@ -1,0 +1,106 @@
+"""The cells of a text file or worksheet, as text, before anything is known about their meaning."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from stcm.errors import StcmError
+from stcm.io.cells import find, listing
+from stcm.io.text import File, read_bytes, read_text
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+
+_SAMPLE_CHARACTERS = 2**18
+_SAMPLE_LINES = 40
+# A comment, but not a row that starts with a hashtag.
+_COMMENT = re.compile(r"\n(?!#[^\W\d]\w*(?:[,;\t|]| #\w))[#%][^\n]*")
+
+
+class Grid(NamedTuple):
+    cells: pl.DataFrame
+    """Row `i` is line `i + 1`. Empty cells are null."""
+    separator: str | None = None
+    comments: int = 0
+
+
+def text_grid(file: File) -> Grid:
+    import clevercsv
+
+    text, comments = _COMMENT.subn("\n", "\n" + read_text(file))
+    sample = [line for line in text[:_SAMPLE_CHARACTERS].split("\n") if line.strip()]
+    if not sample:
+        raise StcmError(f"{file} has no rows.")
+    # The later lines, since a title can hold any punctuation.
+    body = "\n".join(sample[:_SAMPLE_LINES][min(len(sample) // 3, 10) :]) + "\n"
+    dialect = clevercsv.Sniffer().sniff(body, delimiters=list(",;\t| "))
+    separator = (dialect and dialect.delimiter) or " "
+    if separator == " ":
+        text = _single_spaced(text)
+    # A header of our own, wide enough for any row, lets titles and ragged rows through.
+    width = max(line.count(separator) for line in sample) + 2
+    data = (separator.join(map(str, range(width))) + text).encode()
+    del text
+    try:
+        cells = pl.read_csv(data, separator=separator, infer_schema=False)
+    except pl.exceptions.PolarsError:
+        raise StcmError(f"{file}, {_first_bad_line(data.decode(), separator, width)}.") from None
+    return Grid(_trimmed(cells), separator, comments)
+
+
+def sheet_grid(file: File, sheet: str | None, likely_names: list[str]) -> Grid:
+    """The named sheet, or the only one with content, or the one with a likely name."""
+    with _workbook(file) as book:
+        names = book.sheet_names
+        if sheet is None:
+            names = [name for name in names if book.load_sheet(name, header_row=None).width > 1] or names[:1]
+        chosen = names[0] if sheet is None and len(names) == 1 else find([sheet] if sheet else likely_names, names)
+        if chosen is None:
+            raise StcmError(f"Choose a sheet of {file} with --sheet (sheet=). It has: {listing(names)}.")
+        cells = pl.DataFrame(book.load_sheet(chosen, header_row=None, skip_rows=0, dtypes="string"))
+    return Grid(_trimmed(cells))
+
+
+def sheet_names(file: File) -> list[str]:
+    with _workbook(file) as book:
+        return list(book.sheet_names)
+
+
+@contextmanager
+def _workbook(file: File) -> Iterator[Any]:
+    import fastexcel
+
+    try:
+        yield fastexcel.read_excel(read_bytes(file))
+    except fastexcel.FastExcelError as error:
+        raise StcmError(f"{file} is not a readable workbook: {str(error).splitlines()[0]}.") from None
+
+
+def _single_spaced(text: str) -> str:
+    text = text.replace("\t", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.replace("\n ", "\n")
+
+
+def _trimmed(cells: pl.DataFrame) -> pl.DataFrame:
+    used = [column.name for column in cells if column.null_count() < len(column)]
+    stripped = pl.all().str.strip_chars()
+    return cells.select(used).select(pl.when(stripped != "").then(stripped))
+
+
+def _first_bad_line(text: str, separator: str, width: int) -> str:
+    rows, start = csv.reader(io.StringIO(text), delimiter=separator, strict=True), 0
+    try:
+        for row in rows:
+            if len(row) > width:
+                return f"line {start}: it has {len(row)} values, more than the lines above"
+            start = rows.line_num
+    except csv.Error:
+        return f"line {start}: a quotation mark is not closed where its value ends"
+    odd = (number for number, line in enumerate(text.split("\n")) if line.count('"') % 2)
+    return f"line {next(odd, 1)}: a value holds a quotation mark, but is not itself in quotation marks"

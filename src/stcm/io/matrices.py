@@ -1,0 +1,69 @@
+"""Contact matrices, with or without labels."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from stcm.arrays import Floats, weights
+from stcm.errors import StcmError
+from stcm.io import cells
+from stcm.io.bands import age_range
+from stcm.io.tables import read_table
+
+
+class Matrix(NamedTuple):
+    values: Floats
+    labels: list[str] | None
+    notes: list[str]
+
+
+def read_matrix(source: Any, sheet: str | None = None) -> Matrix:
+    if isinstance(source, Matrix):
+        return source
+    if isinstance(source, list | tuple) or (hasattr(source, "__array__") and not hasattr(source, "columns")):
+        values = weights(source, "matrix", 2)
+        if values.shape[0] != values.shape[1]:
+            raise StcmError(f"A contact matrix must be square, not {values.shape[0]} × {values.shape[1]}.")
+        return Matrix(values, getattr(source, "labels", None), [])
+    table = read_table(source, "matrix", header=False, sheet=sheet)
+    if table.lines is not None and _has_header(table.frame):
+        table.take_header()
+    height, names = table.frame.height, table.frame.columns
+    if len(names) not in (height, height + 1) or not height:
+        raise StcmError(
+            f"A contact matrix must be square, but {table.name} has {height} rows and {len(names)} columns."
+        )
+    row_labels = cells.as_text(table.frame[:, 0]).to_list() if len(names) > height else None
+    names = names[-height:]
+    values, labels = table.amounts(names), _real(row_labels) or _real(names)
+    if labels and _real(names):
+        # The columns may stand in another order than the rows.
+        matches = [cells.find([label], names) for label in labels]
+        if set(matches) == set(names):
+            values = values[:, [names.index(str(match)) for match in matches]]
+        elif [age_range(label) for label in labels] != [age_range(name) for name in names] and any(matches):
+            raise StcmError(
+                f"{table.name} has the rows {cells.listing(labels)}, but the columns {cells.listing(names)}."
+            )
+    return Matrix(values, labels, table.notes)
+
+
+def _has_header(frame: pl.DataFrame) -> bool:
+    """Words, an empty corner, one row too many, or the same rising numbers along the top and down the side."""
+    top = pl.Series(frame.row(0), dtype=pl.String)
+    if top.has_nulls() or not cells.is_number(top[1:] if len(top) > frame.height else top).all():
+        return bool(top[0] is None or top[-1] is None or top.drop_nulls().pipe(cells.is_number).not_().any())
+    limits = top.cast(pl.Int64, strict=False)
+    return (
+        frame.height == frame.width + 1 and not limits.has_nulls() and limits.is_sorted() and limits.is_unique().all()
+    )
+
+
+def _real(labels: list[str] | None) -> list[str] | None:
+    """None for the mere counters that R, pandas and spreadsheets write: V1, V2, … or 0, 1, …"""
+    if labels is None or None in labels:
+        return None
+    bare = [cells.key(label).removeprefix("column").lstrip("vx") for label in labels]
+    counters = ([str(number) for number in np.arange(len(labels)) + first] for first in (0, 1, 2))
+    return None if bare in counters else labels

@@ -1,0 +1,125 @@
+"""Population tables, in any age bands."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from stcm.arrays import Floats, weights
+from stcm.errors import StcmError
+from stcm.io import cells
+from stcm.io.bands import age_range
+from stcm.io.countries import country_population
+from stcm.io.tables import Table, read_table
+
+_AGE = ["lower_age_limit", "age", "age_group", "age_band", "ages", "age_grp", "group_name", "group", "stratum"]
+_COUNT = ["population", "pop", "pop_total", "total", "persons", "people", "count", "value", "n", "share"]
+_SEX = ["gender", "sex"]
+_TOTALS = {"total", "all", "allages", "sum"}
+
+
+@dataclass
+class Population:
+    """Numbers of people, by age or label and perhaps by other attributes."""
+
+    name: str
+    groups: pl.DataFrame
+    """Text. The first column is the age band or label."""
+    counts: Floats
+    notes: list[str] = field(default_factory=list)
+
+    def bands(self) -> tuple[Floats, Floats]:
+        """Each row's first age, and the age at which the next band starts."""
+        labels = self.groups[:, 0].to_list()
+        ranges = {label: age_range(label) for label in labels}
+        if bad := [label for label, bounds in ranges.items() if bounds is None]:
+            raise StcmError(f"{self.name}: {bad[0]!r} is not an age or a band, such as 35, 0-4 or 85+.")
+        ordered = sorted((*bounds, label) for label, bounds in ranges.items() if bounds)
+        ends = {}
+        for (low, high, label), (start, _, following) in pairwise(ordered):
+            if start == low or (high > low and not high <= start <= high + 1):
+                raise StcmError(f"{self.name}: the ages {label} and {following} overlap, or leave a gap.")
+            ends[label] = (low, start)
+        low, high, label = ordered[-1]
+        ends[label] = (low, math.inf if high == low else high + 1)
+        starts, stops = np.array([ends[label] for label in labels]).T
+        return starts, stops
+
+    def age_shares(self, limits: Floats, open_until: float = math.inf) -> Floats:
+        """Each row's share in each age group. A band is spread evenly; an open one as far as `open_until`."""
+        starts, stops = self.bands()
+        if starts.min() > limits[0]:
+            raise StcmError(f"{self.name} starts at age {starts.min():g}, but the first age group at {limits[0]:g}.")
+        stops = np.where(np.isinf(stops), np.maximum(open_until, starts + 1), stops)
+        if np.isinf(stops).any() and starts.max() < limits[-1]:
+            raise StcmError(
+                f"{self.name} ends with the group {starts.max():g}+, which cannot be split at age {limits[-1]:g}. "
+                "Give lower age limits, or a finer table."
+            )
+        below = np.clip((limits - starts[:, None]) / (stops - starts)[:, None], 0, 1)
+        shares: Floats = np.diff(below, append=1)
+        return shares
+
+
+def read_population(source: Any, attributes: Sequence[str] = ()) -> Population | Floats:
+    """A table, a mapping or a country. A plain list, of one number for each stratum, comes back as an array."""
+    if isinstance(source, str) and not Path(source).expanduser().is_file() and not _is_path(source):
+        source = country_population(source)
+    is_vector = getattr(source, "ndim", None) == 1 or isinstance(source, pl.Series)
+    if is_vector and hasattr(source, "iloc") and list(source.index) != list(range(len(source))):
+        source, is_vector = source.to_dict(), False
+    if is_vector or (isinstance(source, list | tuple) and all(np.ndim(value) == 0 for value in source)):
+        return weights(source, "population", 1)
+    if isinstance(source, Mapping) and all(np.ndim(value) == 0 for value in source.values()):
+        counts = weights(list(source.values()), "population", 1)
+        source = pl.DataFrame({"group": [str(label) for label in source], "population": counts})
+    return _population(read_table(source, "population", [*_AGE, *_COUNT, *_SEX, *attributes]), attributes)
+
+
+def _is_path(text: str) -> bool:
+    return "/" in text or "\\" in text or Path(text).suffix[1:].isalnum()
+
+
+def _population(table: Table, attributes: Sequence[str]) -> Population | Floats:
+    if table.frame.is_empty():
+        raise StcmError(f"{table.name} has no rows.")
+    if table.frame.width == 1:
+        return _counts(table, table.frame.columns)
+    named = {name: found for name in attributes if (found := table.find(name, *_SEX * (name in _SEX)))}
+    age = table.find(*_AGE) or next(iter(named.values()), table.frame.columns[0])
+    if age not in named.values() and not set(_SEX) & set(named) and (sex := table.find(*_SEX)):
+        named["sex"] = sex
+    for name in [age, *named.values()]:
+        text = cells.as_text(table.frame[name]).fill_null("").to_list()
+        table.leave_out(pl.Series([cells.key(value) in _TOTALS for value in text]), "rows of totals left out")
+    if table.frame[age].has_nulls():
+        raise StcmError(f"{table.place(table.frame[age].is_null().arg_true()[0])}: {age} is empty.")
+    groups = pl.DataFrame({name: cells.as_text(table.frame[own]) for name, own in ({"group": age} | named).items()})
+    rest = [name for name in table.frame.columns if name not in (age, *named.values())]
+    sexes = [
+        found
+        for names in (["f", "female", "females", "women"], ["m", "male", "males", "men"])
+        if (found := cells.find(names, rest))
+    ]
+    count = cells.find(_COUNT, rest) or (rest[0] if len(rest) == 1 else None)
+    if len(sexes) == 2 and (count is None or set(_SEX) & set(attributes)):
+        groups = pl.concat(groups.with_columns(sex=pl.lit(name)) for name in ("female", "male"))
+    elif count is None:
+        raise StcmError(f"Name one column of {table.name} 'population'. It has: {cells.listing(table.frame.columns)}.")
+    if len(again := (~groups.select(pl.struct(pl.all()).is_first_distinct()).to_series()).arg_true()):
+        raise StcmError(
+            f"{table.place(again[0] % table.frame.height)}: {groups[again[0], 0]} is listed again. Keep one place and year."
+        )
+    counts = _counts(table, sexes if groups.height > table.frame.height else [str(count)])
+    if not counts.any():
+        raise StcmError(f"{table.name} counts nobody.")
+    return Population(table.name, groups, counts, table.notes)
+
+
+def _counts(table: Table, names: list[str]) -> Floats:
+    return table.amounts(names).ravel(order="F")

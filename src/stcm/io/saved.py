@@ -1,0 +1,82 @@
+"""What every saved network records beside its nodes and edges, so that it opens as it was."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+
+from stcm.arrays import stratum_labels
+from stcm.errors import StcmError
+from stcm.io.raw import RawGraph
+from stcm.network import Network
+from stcm.report import Report
+
+FORMAT_VERSION = 1
+
+# The names are part of the format: add to them, but change none.
+TYPES: dict[str, type[pl.DataType]] = {
+    "text": pl.String,
+    "bool": pl.Boolean,
+    "date": pl.Date,
+    **{f"int{bits}": getattr(pl, f"Int{bits}") for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": getattr(pl, f"UInt{bits}") for bits in (8, 16, 32, 64)},
+    **{f"float{bits}": getattr(pl, f"Float{bits}") for bits in (32, 64)},
+}
+
+
+def node_table(network: Network) -> pl.DataFrame:
+    """The nodes, checked to be fit for a file."""
+    nodes = network.nodes.cast({pl.Categorical: pl.String, pl.Enum: pl.String, pl.Null: pl.String})
+    for name, kind in nodes.schema.items():
+        if kind not in TYPES.values():
+            raise StcmError(
+                f"The attribute {name!r} holds {kind}. Only text, numbers, truth values and dates are saved."
+            )
+    if "id" in network.attributes and nodes["id"].drop_nulls().n_unique() < network.n:
+        raise StcmError("The attribute 'id' must give each node a name of its own.")
+    return nodes
+
+
+def describe(network: Network, nodes: pl.DataFrame) -> dict[str, Any]:
+    name_of = {kind: name for name, kind in TYPES.items()}
+    columns = {name: name_of[kind.base_type()] for name, kind in nodes.schema.items()}
+    report = network.report.to_dict()
+    return {
+        "directed": network.directed,
+        "labels": network.labels,
+        "nodes": {"count": network.n, "columns": columns},
+        "edges": {"count": len(network.edges), "columns": {"source": columns["id"], "target": columns["id"]}},
+        **{name: report[name] for name in ("model", "options", "seed")},
+        "report": report,
+    }
+
+
+def schema(description: dict[str, Any], table: str) -> dict[str, type[pl.DataType]]:
+    return {name: TYPES[kind] for name, kind in description[table]["columns"].items()}
+
+
+@contextmanager
+def blaming_damage(name: object) -> Iterator[None]:
+    try:
+        yield
+    except StcmError:
+        raise
+    except KeyError as error:
+        raise StcmError(f"{name} is damaged: {error} is missing or unknown.") from None
+    except (AttributeError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise StcmError(f"{name} is damaged: {str(error).splitlines()[0]}") from None
+
+
+def restore(graph: RawGraph, description: dict[str, Any]) -> RawGraph:
+    """Give a graph that stcm saved its column types, its order of strata and its report again."""
+    found = graph.nodes.frame
+    columns = []
+    for name, kind in schema(description, "nodes").items():
+        column = found.get_column(name, default=pl.repeat(None, len(found), dtype=kind, eager=True).alias(name))
+        if column.dtype == pl.String and kind in (pl.Boolean, pl.Date):
+            column = column.str.to_lowercase() == "true" if kind == pl.Boolean else column.str.to_date()
+        columns.append(column.cast(kind))
+    graph.nodes.frame = pl.DataFrame(columns).hstack(found.drop(description["nodes"]["columns"], strict=False))
+    graph.labels, graph.report = stratum_labels(description["labels"]), Report.from_dict(description["report"])
+    return graph

@@ -1,0 +1,74 @@
+"""From the nodes' attributes to their strata."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from stcm.arrays import MAX_STRATA, Ints
+from stcm.errors import StcmError
+from stcm.io import cells
+from stcm.io.bands import band_codes, band_labels, checked_limits
+from stcm.io.raw import positions
+from stcm.io.tables import Table
+
+Strata = str | int | Iterable[str | int] | Mapping[str, Iterable[float] | None]
+Cuts = dict[str, Iterable[float] | None]
+
+JOINER = " × "
+
+
+def cuts(strata: Strata | None) -> Cuts:
+    """Each attribute, with the limits at which to cut it, if any."""
+    if isinstance(strata, Mapping):
+        return {str(name): limits for name, limits in strata.items()}
+    names = (
+        [] if strata is None else strata if isinstance(strata, Iterable) and not isinstance(strata, str) else [strata]
+    )
+    return dict.fromkeys(map(str, names))
+
+
+def in_order(values: pl.Series) -> list[str]:
+    """The distinct values as labels, with 2 before 10, in text too."""
+    distinct = cells.as_text(values.drop_nulls().unique().sort()).to_list()
+    if values.dtype != pl.String:
+        return distinct
+    return sorted(distinct, key=lambda text: re.sub(r"\d+", lambda digits: digits[0].zfill(20), text))
+
+
+def stratify(nodes: Table, wanted: Cuts) -> tuple[Ints, list[str]]:
+    """Each node's code, or -1 where it has no value, and the labels of the combinations that occur."""
+    codes, labels = np.zeros(nodes.frame.height, np.int64), ["all"]
+    for index, (name, limits) in enumerate(wanted.items()):
+        column = nodes.frame[nodes.column(name)]
+        part, names = _categories(nodes, column) if limits is None else _bands(nodes, column, limits)
+        known = (codes >= 0) & (part >= 0)
+        present, inverse = np.unique((codes * len(names) + part)[known], return_inverse=True)
+        _check_count(len(present), JOINER.join(wanted))
+        codes = np.full(len(codes), -1)
+        codes[known] = inverse
+        pairs = (divmod(code, len(names)) for code in present.tolist())
+        labels = [labels[a] + JOINER + names[b] if index else names[b] for a, b in pairs]
+    return codes, labels
+
+
+def _categories(nodes: Table, column: pl.Series) -> tuple[Ints, list[str]]:
+    column = column.replace("", None) if column.dtype == pl.String else cells.without_missing(column)
+    _check_count(column.drop_nulls().n_unique(), column.name)
+    labels = in_order(column)
+    if alike := [(a, b) for a, b in pairwise(sorted(labels, key=str.casefold)) if a.casefold() == b.casefold()]:
+        nodes.notes.append(f"Strata that differ only in letter case are kept apart, such as {' and '.join(alike[0])}")
+    return positions(cells.as_text(column), pl.Series(labels, dtype=pl.String)), labels
+
+
+def _bands(nodes: Table, column: pl.Series, limits: Iterable[float]) -> tuple[Ints, list[str]]:
+    bounds = checked_limits(limits, f"The limits of {column.name}")
+    values = nodes.numbers(column).to_numpy()
+    return np.where(np.isnan(values), -1, band_codes(values, bounds) + 1), [f"<{bounds[0]:.15g}", *band_labels(bounds)]
+
+
+def _check_count(count: int, name: str) -> None:
+    if count > MAX_STRATA:
+        raise StcmError(f"{name} gives {count:,} strata, and the limit is {MAX_STRATA:,}. Cut it at limits.")
