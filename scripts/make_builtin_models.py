@@ -47,6 +47,7 @@ def polblogs(folder: Path) -> stcm.Model:
         fitted.stubs,
         in_stubs=fitted.in_stubs,
         labels=fitted.labels,
+        observed=fitted.observed,
         info=fitted.info | {"credit": credit},
     )
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from stcm.errors import StcmError
 
-Ints = NDArray[np.signedinteger[Any]]
+Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
@@ -22,7 +22,7 @@ MAX_STRATA = 5_000  # tables between strata are dense
 def whole_number(value: object, name: str, minimum: int = 0) -> int:
     """Accept 1000 and 1e3 alike."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0 and not value < minimum:
-        return int(value)  # type: ignore[call-overload, no-any-return]
+        return int(value)  # type: ignore[call-overload]
     raise StcmError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
 
 

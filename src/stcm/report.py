@@ -1,7 +1,7 @@
 """What was asked of a network, and what was got."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from stcm.version import __version__
@@ -65,8 +65,8 @@ class Report:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        balance = fields.get("balance")
-        return cls(**fields | {"balance": balance and Balance(**balance)})
+        report = cls(**fields)
+        return replace(report, balance=Balance(**fields["balance"])) if report.balance else report
 
     def __str__(self) -> str:
         lines = []

@@ -16,6 +16,11 @@ def generate(
     n: Annotated[float | None, typer.Option("-n", metavar="COUNT", help="The number of nodes: 1000000 or 1e6.")] = None,
     copies: Annotated[int | None, typer.Option(help="Copies of a fitted network's nodes, in place of -n.")] = None,
     p: Annotated[float | None, typer.Option("-p", help="From 0 (no triangles closed) to 1 (the most).")] = None,
+    clustering: Annotated[
+        str | None,
+        typer.Option(help="In place of -p: a mean (0.3), observed, or a value for some degrees (2:0.8,10:0.4)."),
+    ] = None,
+    transitivity: Annotated[float | None, typer.Option(help="In place of -p: the global coefficient.")] = None,
     method: Annotated[str, typer.Option(help="exact loses no stub; paper is the published procedure.")] = "exact",
     balance: Annotated[
         str | None, typer.Option(help="What to keep where the model is not reciprocal: degrees or average.")
@@ -28,6 +33,7 @@ def generate(
     """Draw a network from a model and save it."""
     check_target(output, force)
     options: dict[str, Any] = {"n": n, "copies": copies, "p": p, "method": method, "balance": balance}
+    options |= {"clustering": _clustering(clustering), "transitivity": transitivity}
     with showing_progress():
         network = stcm.load_model(model).sample(**options, seed=seed, threads=threads)
         network.save(output, overwrite=force)
@@ -38,3 +44,14 @@ def generate(
         {"output": str(output), **size, "report": network.report.to_dict()},
         as_json,
     )
+
+
+def _clustering(text: str | None) -> str | float | dict[int, float] | None:
+    if text is None or text == "observed":
+        return text
+    try:
+        if ":" not in text:
+            return float(text)
+        return {int(degree): float(value) for degree, value in (pair.split(":") for pair in text.split(","))}
+    except ValueError:
+        raise stcm.StcmError(f"--clustering must look like 0.3, observed or 2:0.8,10:0.4, not {text!r}.") from None

@@ -39,6 +39,8 @@ class DistributionModel(Model):
     """
 
     kind = "distribution"
+    in_degrees: list[Floats] | None
+    in_mixing: Floats | None
 
     def __init__(
         self,

@@ -95,7 +95,7 @@ class SequenceModel(Model):
 
     def _pooled(self, table: csr_array, sizes: Ints) -> tuple[list[Ints], Floats]:
         by_stratum = np.split(table.sum(axis=1)[np.argsort(self.strata, kind="stable")], np.cumsum(sizes)[:-1])
-        histograms = [np.bincount(degrees if len(degrees) else [0]) for degrees in by_stratum]
+        histograms: list[Ints] = [np.bincount(degrees if len(degrees) else [0]) for degrees in by_stratum]
         cells = np.repeat(self.strata, np.diff(table.indptr)) * len(sizes) + table.indices
         return histograms, np.bincount(cells, table.data, len(sizes) ** 2).reshape(len(sizes), -1).astype(float)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
 from numba.extending import register_jitable
@@ -15,6 +16,9 @@ from numba.extending import register_jitable
 from stcm.runtime.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Widens a number read from an array, so that each subroutine is compiled for one type.
+wide = cast(Callable[[Any], int], np.int64)
 
 
 def _cache_folder() -> Path:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stcm.arrays import Floats, Ints
-from stcm.runtime.jit import kernel, subroutine
+from stcm.runtime.jit import kernel, subroutine, wide
 
 Stream = NDArray[np.uint64]
 
@@ -33,7 +33,7 @@ def uniform(random: Stream) -> float:
     random[0] = z
     z = (z ^ (z >> np.uint64(30))) * _MIX_1
     z = (z ^ (z >> np.uint64(27))) * _MIX_2
-    return np.int64(z >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return wide(z >> np.uint64(11)) * 2.0**-53
 
 
 @subroutine

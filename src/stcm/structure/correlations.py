@@ -14,7 +14,7 @@ def standardised(degree: Ints) -> Floats:
     weight = degree / max(degree.sum(), 1)
     centred = degree - (weight * degree).sum()
     spread = np.sqrt((weight * centred**2).sum())
-    return centred / spread if spread > 1e-6 else np.zeros(len(degree))  # type: ignore[no-any-return]
+    return centred / spread if spread > 1e-6 else np.zeros(len(degree))
 
 
 def assortativity(graph: Projection) -> float:

@@ -48,7 +48,7 @@ class Projection(NamedTuple):
 
     def mutual(self) -> Flags:
         """Whether each link stands for two opposite arcs."""
-        return self.arcs == 3  # type: ignore[no-any-return]
+        return self.arcs == 3
 
 
 @kernel

@@ -52,7 +52,7 @@ def wedges(degree: Ints) -> Floats:
 
 def local_clustering(degree: Ints, triangles: Ints) -> Floats:
     """With 0 for nodes of degree under 2."""
-    return triangles / np.maximum(wedges(degree), 1)  # type: ignore[no-any-return]
+    return triangles / np.maximum(wedges(degree), 1)
 
 
 def transitivity(degree: Ints, triangles: Ints) -> float:
@@ -62,4 +62,4 @@ def transitivity(degree: Ints, triangles: Ints) -> float:
 
 def degree_class(degree: Ints) -> Ints:
     """0 for degree 0, then 1, 2, 3, … for the degrees 1, 2–3, 4–7, …"""
-    return np.frexp(degree)[1]  # type: ignore[no-any-return]
+    return np.frexp(degree)[1]

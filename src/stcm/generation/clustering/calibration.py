@@ -27,7 +27,7 @@ def calibrate(sharding: Sharding, target: Target, rng: np.random.Generator, work
         if target.profile is None and "transitivity" in target.figures:
             return np.array([transitivity(degree, triangles) - target.figures["transitivity"]])
         seen = np.bincount(target.class_of(degree), minlength=len(nodes))
-        return class_excess(target, degree, triangles) / np.maximum(seen, 1)  # type: ignore[no-any-return]
+        return class_excess(target, degree, triangles) / np.maximum(seen, 1)
 
     square, slope = np.zeros(len(nodes)), np.full(len(nodes), _USUAL_SLOPE)
     excess = excess_at(square, 1)

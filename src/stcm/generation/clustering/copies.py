@@ -16,7 +16,7 @@ from stcm.generation.clustering.tuning import tune, wander
 from stcm.generation.plan import Plan, claim
 from stcm.generation.request import Copies
 from stcm.generation.wiring.groups import Groups
-from stcm.runtime.jit import kernel
+from stcm.runtime.jit import kernel, wide
 from stcm.runtime.random import Stream, stream, with_streams
 from stcm.runtime.tasks import Workers, spans
 from stcm.structure.projection import Projection
@@ -66,7 +66,7 @@ def _keep_claimed(plan: Plan, edges: Ints) -> int:
     """Move the edges that the plan has room for to the front, and count them."""
     count = 0
     for i in range(len(edges)):
-        u, v = np.int64(edges[i, 0]), np.int64(edges[i, 1])
+        u, v = wide(edges[i, 0]), wide(edges[i, 1])
         if u >= 0 and v >= 0 and claim(plan, u, v):
             edges[count, 0], edges[count, 1] = u, v
             count += 1

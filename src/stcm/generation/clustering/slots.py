@@ -10,7 +10,7 @@ import numpy as np
 
 from stcm.arrays import Ints
 from stcm.generation.plan import Plan, edge_pools
-from stcm.runtime.jit import subroutine
+from stcm.runtime.jit import subroutine, wide
 from stcm.runtime.random import Stream, below
 from stcm.structure.grouping import group_by
 
@@ -68,12 +68,12 @@ class Slots(NamedTuple):
 
 @subroutine
 def owner(slots: Slots, slot: int) -> int:
-    return slots.neighbour[slots.mate[slot]]  # type: ignore[no-any-return]
+    return slots.neighbour[slots.mate[slot]]
 
 
 @subroutine
 def random_slot(random: Stream, slots: Slots, node: int) -> int:
-    return slots.start[node] + below(random, slots.start[node + 1] - slots.start[node])  # type: ignore[no-any-return]
+    return slots.start[node] + below(random, slots.start[node + 1] - slots.start[node])
 
 
 @subroutine
@@ -89,7 +89,7 @@ def linking_switch(random: Stream, slots: Slots, u: int, v: int, arcs: int, weak
     They are chosen at random or, with `weakest`, as those whose links are in the fewest triangles.
     """
     slot, other = NONE, NONE
-    for node in (np.int64(v), np.int64(u)):
+    for node in (wide(v), wide(u)):
         at, found = random_slot(random, slots, node), NONE
         for _ in range(slots.start[node + 1] - slots.start[node]):
             if other == NONE:

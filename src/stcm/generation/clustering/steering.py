@@ -70,4 +70,4 @@ def _mutual_partners_wanted(plan: Plan, copies: Copies | None, target: Target) -
     shape = np.minimum(out, node_stubs(plan, plan.stubs) - out)
     if copies and target.observed and target.observed.mutual_partners:
         shape = np.minimum(shape, np.array(target.observed.mutual_partners)[copies.of_node])
-    return shape * (target.figures["reciprocity"] * out.sum() / max(shape.sum(), 1))  # type: ignore[no-any-return]
+    return shape * (target.figures["reciprocity"] * out.sum() / max(shape.sum(), 1))

@@ -47,7 +47,7 @@ def balance(shares: Floats, reported: list[Floats], rule: str, labels: list[str]
         rule=rule,
         non_reciprocity=_figure(_ratio(np.abs(sent - taken).sum(), sent.sum() + taken.sum())),
         one_sided_zeros=int(np.count_nonzero((sent > 0) != (taken > 0))) // (1 if directed else 2),
-        mixing_moved=_figure(np.mean([_moved(sent, table), _moved(taken.T, table.T)])),
+        mixing_moved=_figure((_moved(sent, table) + _moved(taken.T, table.T)) / 2),
         degree_scale=scales[0],
         in_degree_scale=scales[1] if directed else None,
         eigenvalue_before=_figure(_leading_eigenvalue(_ratio(sent, shares[:, None]))),
@@ -57,7 +57,7 @@ def balance(shares: Floats, reported: list[Floats], rule: str, labels: list[str]
 
 
 def margins(table: Floats | Ints, directed: bool) -> Floats:
-    return np.concatenate([table.sum(axis=1), table.sum(axis=0)]) if directed else table.sum(axis=1)  # type: ignore[no-any-return]
+    return np.concatenate([table.sum(axis=1), table.sum(axis=0)]) if directed else table.sum(axis=1)
 
 
 def scale_towards(table: Floats, totals: Floats, directed: bool) -> Floats:
@@ -130,7 +130,7 @@ def _leading_eigenvalue(matrix: Floats) -> float:
 
 def _ratio(above: Floats | float, under: Floats | float) -> Floats:
     """A quotient, with 0 where there is nothing to divide by."""
-    return np.divide(above, np.where(under > 1e-300, under, np.inf))  # type: ignore[no-any-return]
+    return np.divide(above, np.where(under > 1e-300, under, np.inf))
 
 
 def _figure(value: Floats | float) -> float:

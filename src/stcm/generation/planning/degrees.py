@@ -50,7 +50,7 @@ def scaled(pmf: Floats, factor: float, mean: float) -> Floats:
     if factor == np.inf:
         from scipy.stats import poisson
 
-        return poisson.pmf(np.arange(poisson.isf(1e-12, mean) + 2), mean)  # type: ignore[no-any-return]
+        return poisson.pmf(np.arange(poisson.isf(1e-12, mean) + 2), mean)
     if factor * len(pmf) > MAX_DEGREE:
         raise StcmError(f"Balancing would scale a stratum's degrees by {factor:.3g}, past the limit of {MAX_DEGREE:,}.")
     fraction, whole = np.modf((factor * np.arange(len(pmf))).round(9))

@@ -14,8 +14,11 @@ from stcm.generation.planning.rounding import round_table
 from stcm.generation.request import Draw, Request
 from stcm.runtime.jit import kernel
 from stcm.runtime.memory import check_size
+from stcm.runtime.progress import progress
 from stcm.runtime.random import Stream, pick, stream
-from stcm.runtime.tasks import Workers
+from stcm.runtime.tasks import Workers, spans
+
+_NODES_PER_CALL = 2**17
 
 
 class Totals(NamedTuple):
@@ -64,7 +67,11 @@ class DistributionPlanner:
         pool, stubs = np.empty((2, np.minimum(free.stubs, count).sum()), np.int32)
         plan = Plan(Pools(count, count, self.directed), strata, np.zeros(n + 1, np.int64), pool, stubs, free.table)
         cumulative = np.concatenate(self.mixing).cumsum(axis=1).ravel()
-        ports = _aim_stubs(stream(rng), free, cumulative, np.full(len(cumulative), -1), plan)
+        random, latest_port = stream(rng), np.full(len(cumulative), -1)
+        for first, stop in spans(n, _NODES_PER_CALL):
+            progress("Aiming stubs", first / n)
+            _aim_stubs(random, free, first, stop, cumulative, latest_port, plan)
+        ports = plan.first_port[-1]
         return Draw(plan._replace(pool=pool[:ports], stubs=stubs[:ports]))
 
     def totals(self, n: int, rule: str) -> Totals:
@@ -86,7 +93,7 @@ class DistributionPlanner:
         shares = np.tile(np.where(self.shares > 0, self.shares, 1), len(self.mixing))
         from_nothing = balanced.degree_scale == np.inf
         means = margins(balanced.table, self.directed) / shares
-        return np.multiply(self.means, balanced.degree_scale, out=means, where=~from_nothing)  # type: ignore[no-any-return]
+        return np.multiply(self.means, balanced.degree_scale, out=means, where=~from_nothing)
 
     def _round(self, n: int, balanced: Balanced, supports: Supports) -> Totals:
         sizes = largest_remainder(self.shares, n)
@@ -119,10 +126,12 @@ class DistributionPlanner:
 
 
 @kernel
-def _aim_stubs(random: Stream, free: Plan, cumulative: Floats, latest_port: Ints, aimed: Plan) -> int:
-    """Give each stub of `free` a target stratum, and count the ports that this makes in `aimed`."""
-    ports, count = 0, aimed.pools.targets
-    for node in range(len(free.strata)):
+def _aim_stubs(
+    random: Stream, free: Plan, first: int, stop: int, cumulative: Floats, latest_port: Ints, aimed: Plan
+) -> None:
+    """Give each stub of these nodes of `free` a target stratum, which makes their ports in `aimed`."""
+    ports, count = aimed.first_port[first], aimed.pools.targets
+    for node in range(first, stop):
         for port in range(free.first_port[node], free.first_port[node + 1]):
             for _ in range(free.stubs[port]):
                 pool = pick(random, cumulative, free.pool[port] * count, (free.pool[port] + 1) * count)
@@ -132,4 +141,3 @@ def _aim_stubs(random: Stream, free: Plan, cumulative: Floats, latest_port: Ints
                     ports += 1
                 aimed.stubs[latest_port[pool]] += 1
         aimed.first_port[node + 1] = ports
-    return ports

@@ -112,7 +112,7 @@ def _table(pools: Pools, pool_stubs: Ints) -> Ints:
 def _room(plan: Plan, sizes: Ints) -> Ints:
     """The possible neighbours for each port."""
     side, target = np.divmod(plan.pool, len(sizes))
-    return sizes[target] - (side % len(sizes) == target)  # type: ignore[no-any-return]
+    return sizes[target] - (side % len(sizes) == target)
 
 
 def _make_reciprocal(extra: Plan, whole_copies: Ints, rng: np.random.Generator) -> None:
@@ -136,4 +136,4 @@ def _spread_evenly(group: Ints, weight: Ints, totals: Ints, amounts: Ints, rng: 
     total, amount = np.maximum(totals, 1), amounts[group]
     after = np.cumsum(weight) - (np.cumsum(totals) - totals)[group]
     position = after * amount + rng.integers(total)[group]
-    return position // total[group] - (position - weight * amount) // total[group]  # type: ignore[no-any-return]
+    return position // total[group] - (position - weight * amount) // total[group]

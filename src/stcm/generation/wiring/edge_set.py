@@ -3,7 +3,7 @@
 import numpy as np
 
 from stcm.arrays import Flags, Ints
-from stcm.runtime.jit import kernel, subroutine
+from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.random import GOLDEN
 
 EMPTY = 0  # the key of the self-loop at node 0, and self-loops are never stored
@@ -16,13 +16,13 @@ def empty_set(edges: int) -> Ints:
 
 @subroutine
 def edge_key(u: int, v: int, directed: bool) -> int:
-    return np.int64(u) << 32 | v if directed else np.int64(min(u, v)) << 32 | max(u, v)  # type: ignore[return-value]
+    return wide(u) << 32 | v if directed else wide(min(u, v)) << 32 | max(u, v)
 
 
 @subroutine
 def _home(key: int, mask: int) -> int:
     mixed = np.uint64(key) * GOLDEN
-    return np.int64((mixed ^ (mixed >> np.uint64(32))) * GOLDEN >> np.uint64(24)) & mask  # type: ignore[return-value]
+    return wide((mixed ^ (mixed >> np.uint64(32))) * GOLDEN >> np.uint64(24)) & mask
 
 
 @subroutine
@@ -37,7 +37,7 @@ def _slot(keys: Ints, key: int) -> int:
 @subroutine
 def is_free(keys: Ints, u: int, v: int, directed: bool) -> bool:
     """Whether the edge could be added to a simple graph."""
-    return u != v and keys[_slot(keys, edge_key(u, v, directed))] == EMPTY  # type: ignore[no-any-return]
+    return u != v and keys[_slot(keys, edge_key(u, v, directed))] == EMPTY
 
 
 @subroutine

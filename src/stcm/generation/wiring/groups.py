@@ -22,7 +22,7 @@ from stcm.generation.plan import (
     ports_by_pool,
     take_nodes,
 )
-from stcm.runtime.jit import kernel, subroutine
+from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.random import Stream, below, pick, shuffle, stream
 from stcm.runtime.tasks import Workers, spans
 
@@ -56,7 +56,9 @@ class Sharding:
         shuffle(stream(rng), self.order)
         self.preference = _preference(self.degree[self.order[: 2**14]], assortativity)
         # Shards split the table, and each needs several edges in each of its cells.
-        self.spans = spans(n, min(max(4 * np.count_nonzero(plan.table) * n // (edge_count(plan) + 1), 2**14), 2**19))
+        self.spans = spans(
+            n, min(max(4 * int(np.count_nonzero(plan.table)) * n // (edge_count(plan) + 1), 2**14), 2**19)
+        )
         rows = np.concatenate([plan.table, plan.table.T][: 1 + plan.pools.directed])
         self.toward = rows.cumsum(axis=1, dtype=np.float64).ravel()
 
@@ -114,7 +116,7 @@ def _share_of_table(plan: Plan, index: int, shards: int) -> Ints:
     strata = np.arange(plan.pools.strata)
     turn = (strata[:, None] + strata + index) % shards
     stubs_per_edge = 1 + (not plan.pools.directed) * np.eye(len(strata), dtype=np.int64)
-    return (plan.table // stubs_per_edge + turn) // shards * stubs_per_edge  # type: ignore[no-any-return]
+    return (plan.table // stubs_per_edge + turn) // shards * stubs_per_edge
 
 
 @kernel
@@ -131,7 +133,7 @@ def _recruit(random: Stream, shard: Shard, centres: Ints, candidates: PortsByPoo
             undecided += plan.stubs[port]
         shard.spare[centre] = min(shard.spare[centre], undecided - 1)  # so that no group closes on itself
         for port in range(plan.first_port[centre], plan.first_port[centre + 1]):
-            pool = np.int64(plan.pool[port])
+            pool = wide(plan.pool[port])
             for _ in range(plan.stubs[port]):
                 undecided -= 1
                 if below(random, undecided + 1) >= shard.spare[centre]:
@@ -149,13 +151,13 @@ def _recruit(random: Stream, shard: Shard, centres: Ints, candidates: PortsByPoo
 
 @subroutine
 def _available(shard: Shard, node: int) -> bool:
-    return shard.centre[node] == _NOBODY and shard.spare[node] >= 2  # type: ignore[no-any-return]
+    return shard.centre[node] == _NOBODY and shard.spare[node] >= 2
 
 
 @subroutine
 def _next_candidate(shard: Shard, candidates: PortsByPool, cursor: Ints, pool: int) -> int:
     while cursor[pool] < candidates.start[pool + 1]:
-        node = np.int64(candidates.rows[cursor[pool], 0])
+        node = wide(candidates.rows[cursor[pool], 0])
         if _available(shard, node) and candidates.rows[cursor[pool], 1]:
             return node
         cursor[pool] += 1

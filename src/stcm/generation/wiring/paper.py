@@ -6,7 +6,7 @@ which they were linked. Nodes and ports are named by their places in the array o
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,20 +43,23 @@ def take_turns(plan: Plan, copy_size: int, p: float, random: Stream) -> Ints:
     degree = node_stubs(plan, outward(plan))
     order = np.argsort(np.arange(n) // copy_size * (degree.max() + 1) - degree, kind="stable")
     places = np.concatenate([[0], (_PORTS + 2 * np.diff(plan.first_port) + degree)[order].cumsum()])
-    word = np.int32 if places[-1] < 2**31 else np.int64
+    word: Any = np.int32 if places[-1] < 2**31 else np.int64
     records, turns = np.empty(places[-1], word), places[:-1].astype(word)
-    _write_records(plan, order, turns, records)
+    pieces = [slice(*span) for span in weighted_spans(places, _WORDS_PER_CALL)]
+    for piece in pieces:
+        _write_records(plan, order[piece], turns[piece], records)
 
-    everyone, neighbours = (
-        Candidates(*np.zeros((2, len(pools)), word), np.empty((len(plan.pool), 2), word)) for _ in "12"
-    )
+    def no_candidates() -> Candidates:
+        return Candidates(np.zeros(len(pools), word), np.zeros(len(pools), word), np.empty((len(plan.pool), 2), word))
+
+    everyone, neighbours = no_candidates(), no_candidates()
     _gather_open_ports(records, turns, everyone)
     facing = np.where(pools < plan.pools.strata**2, facing_pool(plan.pools, pools, pools % plan.pools.strata), -1)
     rules, unfilled = Rules(plan.pools.directed, facing), np.empty(degree.max(), word)
     edges, count = np.empty((edge_count(plan), 2), np.int32), 0
-    for first, stop in weighted_spans(places, _WORDS_PER_CALL):
-        progress("Linking nodes", first / n)
-        count = _turns(random, records, turns[first:stop], p, rules, everyone, neighbours, unfilled, edges, count)
+    for piece in pieces:
+        progress("Linking nodes", piece.start / n)
+        count = _turns(random, records, turns[piece], p, rules, everyone, neighbours, unfilled, edges, count)
     return edges[:count]
 
 

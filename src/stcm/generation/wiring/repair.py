@@ -26,7 +26,8 @@ def repair(plan: Plan, edges: Ints, flawed: Flags, blocks: Blocks, random: Strea
 
     The matched edges, laid out in `blocks`, come first. `flawed` may also flag sound edges, and is used up.
     """
-    matched, flaws = int(blocks.start[-1]), np.flatnonzero(flawed)
+    matched = int(blocks.start[-1])
+    flaws: Ints = np.flatnonzero(flawed)
     for partners in _PARTNERS_PER_FLAW:
         if len(flaws) == 0:
             return flaws
