@@ -43,3 +43,11 @@ def reciprocity(graph: Projection) -> float:
     """The share of arcs whose opposite is there too."""
     pairs = int(np.count_nonzero(graph.mutual()))
     return 2 * pairs / max(len(graph.other) + pairs, 1)
+
+
+def pearson(x: Ints | Floats, y: Ints | Floats) -> float:
+    """The correlation of two values of each node, or 0 where either is constant."""
+    if len(x) == 0 or x.min() == x.max() or y.min() == y.max():
+        return 0.0
+    dx, dy = x - x.mean(), y - y.mean()
+    return float((dx * dy).sum() / np.sqrt((dx * dx).sum() * (dy * dy).sum()))

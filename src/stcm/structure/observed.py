@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from stcm.arrays import Ints, counts, proportion, weights
 from stcm.errors import StcmError
 from stcm.runtime.tasks import Workers
 from stcm.structure import correlations
 from stcm.structure.projection import Projection
-from stcm.structure.triangles import count_triangles, local_clustering, transitivity
+from stcm.structure.triangles import count_triangles, local_clustering, mean_by_degree, transitivity
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,12 +46,10 @@ class Observed:
         graph = Projection.of(edges, n, directed)
         with Workers(None) as workers:
             triangles = count_triangles(graph, workers)
-        nodes = np.bincount(graph.degree)
-        degrees = np.flatnonzero(nodes)
-        clustering = np.bincount(graph.degree, local_clustering(graph.degree, triangles))[degrees] / nodes[degrees]
+        degrees, nodes, clustering = mean_by_degree(graph.degree, local_clustering(graph.degree, triangles))
         return cls(
             degrees=degrees.tolist(),
-            nodes=nodes[degrees].tolist(),
+            nodes=nodes.tolist(),
             clustering=clustering.round(9).tolist(),
             transitivity=round(transitivity(graph.degree, triangles), 9),
             assortativity=round(correlations.assortativity(graph), 9),

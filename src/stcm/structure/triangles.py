@@ -63,3 +63,10 @@ def transitivity(degree: Ints, triangles: Ints) -> float:
 def degree_class(degree: Ints) -> Ints:
     """0 for degree 0, then 1, 2, 3, … for the degrees 1, 2–3, 4–7, …"""
     return np.frexp(degree)[1]
+
+
+def mean_by_degree(degree: Ints, values: Floats) -> tuple[Ints, Ints, Floats]:
+    """The degrees that occur, the nodes that have each, and the mean of those nodes' values."""
+    nodes = np.bincount(degree)
+    degrees = np.flatnonzero(nodes)
+    return degrees, nodes[degrees], np.bincount(degree, values)[degrees] / nodes[degrees]

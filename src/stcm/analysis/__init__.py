@@ -1,0 +1,1 @@
+"""What networks are like: their measures, and what is built on those."""

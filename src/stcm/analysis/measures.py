@@ -1,0 +1,324 @@
+"""`measure`: the figures of one network."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stcm.analysis.distances import Distances, distances
+from stcm.arrays import Floats, Ints, whole_number
+from stcm.errors import StcmError
+from stcm.network import Network
+from stcm.runtime.lazy import lazy
+from stcm.runtime.tasks import Workers
+from stcm.structure import correlations, triangles
+from stcm.structure.components import strong_components, weak_components
+from stcm.structure.projection import Projection
+from stcm.structure.stubs import count_stubs, degree_histograms
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+FIGURES = {
+    "nodes": "Nodes",
+    "edges": "Edges",
+    "mean_degree": "Mean degree",
+    "max_degree": "Highest degree",
+    "clustering": "Clustering",
+    "transitivity": "Transitivity",
+    "triangles": "Triangles",
+    "degree_clustering_correlation": "Degree–clustering correlation",
+    "assortativity": "Degree assortativity",
+    "out_in_assortativity": "Out–in degree assortativity",
+    "stratum_assortativity": "Stratum assortativity",
+    "reciprocity": "Reciprocity",
+    "components": "Components",
+    "largest_component_size": "Nodes in the largest component",
+    "strong_components": "Strong components",
+    "largest_strong_component_size": "Nodes in the largest strong component",
+    "mean_distance": "Mean distance",
+    "diameter": "Diameter",
+}
+"""The attributes of `Measures` that are single numbers, with their titles."""
+
+_OF_DIRECTED = {"out_in_assortativity", "reciprocity", "strong_components", "largest_strong_component_size"}
+
+
+def measure(network: Network, *, exact: bool | None = None, seed: int = 0, threads: int | None = None) -> Measures:
+    """The figures of a network, each computed on first use.
+
+    Parameters
+    ----------
+    exact
+        Whether to search from every node for the mean distance and the diameter, or to estimate them from a sample.
+        By default they are exact up to 20,000 linked nodes.
+    seed
+        Chooses that sample.
+    threads
+        All cores by default. The figures do not depend on it.
+    """
+    if not isinstance(network, Network):
+        raise StcmError(
+            f"measure needs a Network, not a {type(network).__name__}. Make one with read_network or a model's sample."
+        )
+    if exact not in (None, True, False):
+        raise StcmError(f"exact must be True, False or None, not {exact!r}.")
+    threads = None if threads is None else whole_number(threads, "threads", 1)
+    return Measures(network, exact, whole_number(seed, "seed"), threads)
+
+
+class Measures:
+    """A network's figures; `measure` makes one.
+
+    Clustering, triangles, `assortativity`, components and distances ignore the direction of arcs. A figure that has
+    no value, such as a correlation where all degrees are equal, is 0. The figures by stratum have the names and the
+    form of a `DistributionModel`'s.
+    """
+
+    def __init__(self, network: Network, exact: bool | None, seed: int, threads: int | None) -> None:
+        self.network, self.labels, self.directed = network, network.labels, network.directed
+        self.nodes, self.edges = network.n, len(network.edges)
+        self._exact, self._seed, self._threads = exact, seed, threads
+
+    # Degrees
+
+    @property
+    def mean_degree(self) -> float:
+        """In and out together, if directed."""
+        return 2 * self.edges / max(self.nodes, 1)
+
+    @lazy
+    def max_degree(self) -> int:
+        """In and out together, if directed."""
+        return int(self.node_degrees.max(initial=0))
+
+    @lazy
+    def node_degrees(self) -> Ints:
+        """Each node's degree; in and out together, if directed."""
+        return self._out_degree + self._in_degree if self.directed else self._out_degree
+
+    # Strata
+
+    @lazy
+    def sizes(self) -> Ints:
+        """The nodes in each stratum."""
+        return np.bincount(self.network.strata, minlength=len(self.labels))
+
+    @lazy
+    def shares(self) -> Floats:
+        """Each stratum's share of the nodes."""
+        return _as_shares(self.sizes)
+
+    @lazy
+    def mean_degrees(self) -> Floats:
+        """Each stratum's mean degree (out-degree, if directed)."""
+        return self._stub_table.sum(axis=1) / np.maximum(self.sizes, 1)
+
+    @lazy
+    def degrees(self) -> list[Floats]:
+        """For each stratum, the share of its nodes with degree (out-degree, if directed) 0, 1, 2, …"""
+        return self._distributions(self._out_degree)
+
+    @lazy
+    def in_degrees(self) -> list[Floats] | None:
+        return self._distributions(self._in_degree) if self.directed else None
+
+    @lazy
+    def mixing(self) -> Floats:
+        """Row `a` holds the shares of stratum `a`'s links (outgoing, if directed) that lead to each stratum."""
+        return _as_shares(self._stub_table)
+
+    @lazy
+    def in_mixing(self) -> Floats | None:
+        """Row `a` holds the shares of the arcs into stratum `a` that come from each stratum."""
+        return _as_shares(self._stub_table.T) if self.directed else None
+
+    @lazy
+    def link_shares(self) -> csr_array:
+        """Nodes × strata, sparse: the share of each node's links (outgoing, if directed) that lead to each stratum."""
+        return self._link_shares(self.network.edges, self._out_degree)
+
+    @lazy
+    def in_link_shares(self) -> csr_array | None:
+        return self._link_shares(self.network.edges[:, ::-1], self._in_degree) if self.directed else None
+
+    # Triangles
+
+    @lazy
+    def clustering(self) -> float:
+        """The mean of `local_clustering`."""
+        return float(self.local_clustering.sum() / max(self.nodes, 1))
+
+    @lazy
+    def transitivity(self) -> float:
+        """The share of paths of two links that a third link closes."""
+        return triangles.transitivity(self._graph.degree, self._triangles)
+
+    @lazy
+    def triangles(self) -> int:
+        return int(self._triangles.sum()) // 3
+
+    @lazy
+    def local_clustering(self) -> Floats:
+        """For each node, the share of pairs of its neighbours that are linked; 0 if it has fewer than two."""
+        return triangles.local_clustering(self._graph.degree, self._triangles)
+
+    @lazy
+    def clustering_by_degree(self) -> dict[int, float]:
+        """The mean local clustering of the nodes with each number of neighbours, from 2 up."""
+        degrees, _, means = triangles.mean_by_degree(self._graph.degree, self.local_clustering)
+        return {degree: mean for degree, mean in zip(degrees.tolist(), means.tolist(), strict=True) if degree > 1}
+
+    # Correlations
+
+    @lazy
+    def degree_clustering_correlation(self) -> float:
+        """Pearson's, over all nodes, of `node_degrees` and `local_clustering`."""
+        return correlations.pearson(self.node_degrees, self.local_clustering)
+
+    @lazy
+    def assortativity(self) -> float:
+        """The correlation of the degrees at the two ends of a link."""
+        return correlations.assortativity(self._graph)
+
+    @lazy
+    def out_in_assortativity(self) -> float:
+        """The correlation of an arc's source's out-degree with its target's in-degree."""
+        if not self.directed:
+            return self.assortativity
+        return correlations.out_in_assortativity(self.network.edges, self.nodes)
+
+    @lazy
+    def stratum_assortativity(self) -> float:
+        """1 if all links stay inside their stratum, and 0 if as many do as by chance."""
+        table = self._stub_table / max(self._stub_table.sum(), 1)
+        by_chance = table.sum(axis=0) @ table.sum(axis=1)
+        return float((table.trace() - by_chance) / (1 - by_chance)) if by_chance < 1 else 0.0
+
+    @lazy
+    def reciprocity(self) -> float:
+        """The share of arcs whose opposite is there too. An undirected edge counts as both."""
+        return correlations.reciprocity(self._graph) if self.directed else float(self.edges > 0)
+
+    # Components
+
+    @lazy
+    def component_sizes(self) -> Ints:
+        """From the largest down."""
+        return _sizes(self._component)
+
+    @lazy
+    def strong_component_sizes(self) -> Ints:
+        """The same for the parts in which each node reaches every other along the arcs."""
+        return _sizes(strong_components(self.network.edges, self.nodes)) if self.directed else self.component_sizes
+
+    @property
+    def components(self) -> int:
+        return len(self.component_sizes)
+
+    @property
+    def strong_components(self) -> int:
+        return len(self.strong_component_sizes)
+
+    @property
+    def largest_component_size(self) -> int:
+        return int(self.component_sizes.max(initial=0))
+
+    @property
+    def largest_strong_component_size(self) -> int:
+        return int(self.strong_component_sizes.max(initial=0))
+
+    # Distances
+
+    @property
+    def mean_distance(self) -> float:
+        """Over the pairs of nodes that a path joins. See `distances_estimated`."""
+        return self._distances.mean
+
+    @property
+    def diameter(self) -> int:
+        """The longest distance in any component; if `distances_estimated`, the longest that was found."""
+        return self._distances.diameter_bounds[0]
+
+    @property
+    def distances_estimated(self) -> bool:
+        """Whether `mean_distance` and `diameter` come from a sample of the nodes."""
+        return not self._distances.exact
+
+    @property
+    def mean_distance_interval(self) -> tuple[float, float]:
+        """A 95% confidence interval; the value twice, if it is exact."""
+        return self._distances.interval
+
+    @property
+    def diameter_bounds(self) -> tuple[int, int]:
+        """Certain bounds; the value twice, if it is exact."""
+        return self._distances.diameter_bounds
+
+    # All together
+
+    def figures(self) -> dict[str, float]:
+        """Each single number that applies to this kind of network, under its attribute's name."""
+        return {name: getattr(self, name) for name in FIGURES if self.directed or name not in _OF_DIRECTED}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the values of single nodes, as plain data for JSON."""
+        names = "directed distances_estimated mean_distance_interval diameter_bounds labels clustering_by_degree"
+        data: dict[str, Any] = self.figures() | {name: getattr(self, name) for name in names.split()}
+        for name in ("sizes", "shares", "mean_degrees", "mixing", "degrees", "in_mixing", "in_degrees"):
+            if (rows := getattr(self, name)) is not None:
+                data[name] = [row.tolist() for row in rows]
+        return data
+
+    # What the figures share
+
+    @lazy
+    def _graph(self) -> Projection:
+        return Projection.of(self.network.edges, self.nodes, self.directed)
+
+    @lazy
+    def _out_degree(self) -> Ints:
+        if self.directed:
+            return np.bincount(self.network.edges[:, 0], minlength=self.nodes)
+        return self._graph.degree.astype(np.int64)
+
+    @lazy
+    def _in_degree(self) -> Ints:
+        return np.bincount(self.network.edges[:, 1], minlength=self.nodes)
+
+    @lazy
+    def _stub_table(self) -> Ints:
+        table = self.network.edge_table()
+        return table if self.directed else table + np.diag(table.diagonal())
+
+    @lazy
+    def _triangles(self) -> Ints:
+        with Workers(self._threads) as workers:
+            return triangles.count_triangles(self._graph, workers)
+
+    @lazy
+    def _component(self) -> Ints:
+        return weak_components(self.network.edges, self.nodes)
+
+    @lazy
+    def _distances(self) -> Distances:
+        with Workers(self._threads) as workers:
+            return distances(self._graph, self._component, self._exact, self._seed, workers)
+
+    def _distributions(self, degree: Ints) -> list[Floats]:
+        return [_as_shares(nodes) for nodes in degree_histograms(degree, self.network.strata, len(self.labels))]
+
+    def _link_shares(self, edges: Ints, degree: Ints) -> csr_array:
+        table = count_stubs(edges, self.network.strata, len(self.labels), both_ends=not self.directed)
+        table.data = table.data / np.repeat(degree, np.diff(table.indptr))
+        return table
+
+
+def _as_shares(counts: Ints) -> Floats:
+    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+
+
+def _sizes(component: Ints) -> Ints:
+    sizes = np.bincount(component)
+    return np.sort(sizes[sizes > 0])[::-1]

@@ -1,0 +1,29 @@
+"""Each node's neighbours, counted by stratum."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stcm.arrays import Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+def count_stubs(edges: Ints, strata: Ints, count: int, both_ends: bool) -> csr_array:
+    """The nodes × strata table of the edges that leave each node or, with `both_ends`, that touch it."""
+    from scipy.sparse import coo_array
+
+    nodes, others = (edges.ravel(), edges[:, ::-1].ravel()) if both_ends else edges.T
+    return coo_array((np.ones(len(nodes), np.int32), (nodes, strata[others])), shape=(len(strata), count)).tocsr()
+
+
+def degree_histograms(degree: Ints, strata: Ints, count: int) -> list[Ints]:
+    """For each stratum, its nodes of degree 0, 1, 2, … up to its highest."""
+    highest = np.zeros(count, degree.dtype)
+    np.maximum.at(highest, strata, degree)
+    start = np.concatenate([[0], np.cumsum(highest + 1)])
+    cells = np.bincount(start[strata] + degree, minlength=start[-1])
+    return [cells[start[stratum] : start[stratum + 1]] for stratum in range(count)]
