@@ -15,4 +15,10 @@ from .models.sequence import SequenceModel as SequenceModel
 from .models.store import load_model as load_model
 from .network import Network as Network
 from .report import Report as Report
+from .reports.network_page import network_page as network_page
+from .reports.page import Page as Page
+from .reports.plots import plot_clustering as plot_clustering
+from .reports.plots import plot_degrees as plot_degrees
+from .reports.plots import plot_link_shares as plot_link_shares
+from .reports.plots import plot_mixing as plot_mixing
 from .version import __version__ as __version__

@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 from stcm.arrays import Flags, Ints, counts, stratum_codes
 from stcm.errors import StcmError
 from stcm.report import Report
+from stcm.reports.displayed import Displayed
 from stcm.runtime.output import PathLike, whole_output
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-class Network:
+class Network(Displayed):
     """A simple graph whose nodes, numbered from 0, each belong to one stratum.
 
     Parameters

@@ -10,6 +10,7 @@ from stcm.analysis.distances import Distances, distances
 from stcm.arrays import Floats, Ints, whole_number
 from stcm.errors import StcmError
 from stcm.network import Network
+from stcm.reports.displayed import Displayed
 from stcm.runtime.lazy import lazy
 from stcm.runtime.tasks import Workers
 from stcm.structure import correlations, triangles
@@ -68,7 +69,7 @@ def measure(network: Network, *, exact: bool | None = None, seed: int = 0, threa
     return Measures(network, exact, whole_number(seed, "seed"), threads)
 
 
-class Measures:
+class Measures(Displayed):
     """A network's figures; `measure` makes one.
 
     Clustering, triangles, `assortativity`, components and distances ignore the direction of arcs. A figure that has
@@ -97,6 +98,11 @@ class Measures:
     def node_degrees(self) -> Ints:
         """Each node's degree; in and out together, if directed."""
         return self._out_degree + self._in_degree if self.directed else self._out_degree
+
+    @property
+    def neighbour_counts(self) -> Ints:
+        """Each node's distinct neighbours. Two opposite arcs lead to one."""
+        return self._graph.degree
 
     # Strata
 
@@ -270,6 +276,9 @@ class Measures:
             if (rows := getattr(self, name)) is not None:
                 data[name] = [row.tolist() for row in rows]
         return data
+
+    def __repr__(self) -> str:
+        return f"<Measures of {self.network!r}>"
 
     # What the figures share
 

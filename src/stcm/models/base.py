@@ -17,6 +17,7 @@ from stcm.generation.methods import wire
 from stcm.generation.request import Draw, Request
 from stcm.network import Network
 from stcm.report import Report
+from stcm.reports.displayed import Displayed
 from stcm.runtime.output import PathLike, whole_output
 from stcm.runtime.tasks import Workers
 from stcm.runtime.versioned import write_versioned
@@ -28,7 +29,7 @@ SEED_BITS = 53  # what any JSON reader keeps exactly
 Seed = int | np.random.Generator | None
 
 
-class Model(ABC):
+class Model(Displayed, ABC):
     """A recipe for networks. Its arrays are read-only: make a new model to change one."""
 
     kind: ClassVar[str]
