@@ -16,7 +16,7 @@ MILLION = 1_000_000
 
 
 def sample_seconds(model, n, repeats=5, **options):
-    model.sample(min(n, 1000), seed=0, **options)  # loads the kernels
+    model.sample(min(n, 50_000), seed=0, **options)  # loads the kernels
     return seconds(lambda seed: model.sample(n, seed=seed, **options), repeats)
 
 
@@ -45,12 +45,12 @@ def peer():
     for n, repeats, cases in [
         (1000, 501, [{}]),
         (100_000, 9, [{}]),
-        (MILLION, 3, [{}, {"p": 0.5}, {"method": "paper", "p": 1}]),
-        (10 * MILLION, 1, [{}, {"p": 0.5}]),
+        (MILLION, 3, [{}, {"p": 0.5}, {"clustering": 0.3}, {"method": "paper", "p": 1}]),
+        (10 * MILLION, 1, [{}, {"p": 0.5}, {"clustering": 0.3}]),
     ]:
         theirs = graph_tool_seconds(POLYMOD.sample(n, seed=0), repeats)
         for options in cases:
-            ours = sample_seconds(POLYMOD, n, max(repeats, 3), **options)
+            ours = sample_seconds(POLYMOD, n, repeats, **options)
             named = ", ".join(f"{name}={value}" for name, value in options.items()) or "p=0"
             row(f"{n:,}", named, duration(ours), duration(theirs), f"{theirs / ours:.1f}×")
 
@@ -80,6 +80,17 @@ def shapes():
         row(name, f"{plain * 1e9:.0f}", f"{plain / base:.1f}×", duration(first), f"{clustered * 1e9:.0f}")
 
 
+def observed():
+    heading('`polblogs`, `clustering="observed"`', "Time", "µs an edge")
+    model = stcm.load_model("polblogs")
+    model.sample(copies=2, clustering="observed", seed=0)
+    for copies, repeats in (1, 3), (10, 3), (100, 3), (1000, 1):
+        time = seconds(
+            lambda seed, copies=copies: model.sample(copies=copies, clustering="observed", seed=seed), repeats
+        )
+        row(f"copies={copies}", duration(time), f"{1e6 * time / (copies * model.stubs.sum()):.2f}")
+
+
 def memory():
     heading("Options, at 1e7 nodes", "Peak memory of the process", "Bytes an edge")
     for p in (0, 0.5):
@@ -105,6 +116,6 @@ def commands():
 
 
 if __name__ == "__main__":
-    for section in (peer, shapes, memory, commands):
+    for section in (peer, shapes, observed, memory, commands):
         if section.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             section()

@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 import igraph
 import numpy as np
 from hypothesis import strategies as st
+from shared_data import shared
 
 import stcm
 
@@ -15,11 +16,13 @@ def edge_set(edges, directed):
 
 
 def assert_simple(net):
-    assert igraph.Graph(net.n, net.edges, directed=net.directed).is_simple()
+    ends = (net.edges if net.directed else np.sort(net.edges, axis=1)).astype(np.int64)
+    assert (ends[:, 0] != ends[:, 1]).all()
+    assert np.diff(np.sort(ends[:, 0] * net.n + ends[:, 1])).all()
 
 
 def projection(net):
-    return igraph.Graph(net.n, net.edges).simplify()
+    return igraph.Graph(net.n, zip(*net.edges.T.tolist(), strict=True)).simplify()
 
 
 def clustering(net):
@@ -73,3 +76,18 @@ def networks(draw, max_nodes=40):
 
 probabilities = st.sampled_from([0, 0.3, 1])
 seeds = st.integers(0, 2**40)
+
+
+def sample_network(name):
+    """One of the public networks, with its strata."""
+    folder = shared(f"data/{name}")
+    if name in ("polblogs", "football"):
+        return stcm.read_network(folder / f"{name}.gml", strata="value")
+    if name == "email_eu_core":
+        edges, nodes = (np.loadtxt(folder / f"email-Eu-core{part}.txt", int) for part in ("", "-department-labels"))
+        return stcm.Network(edges, nodes[:, 1], directed=True)
+    if name == "lastfm_asia":
+        return stcm.read_network(folder / f"{name}_edges.csv", nodes=folder / f"{name}_target.csv", strata="target")
+    rows = np.loadtxt(folder / "primaryschool.csv", str)
+    _, first, ends = np.unique(rows[:, 1:3], return_index=True, return_inverse=True)
+    return stcm.Network(ends.reshape(-1, 2), rows[:, 3:].ravel()[first])

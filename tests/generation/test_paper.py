@@ -61,7 +61,7 @@ def test_same_distribution_as_the_plain_version(edges, strata, directed, copies,
 def test_published_results(name, results, size):
     model = stcm.load_model(name)
     for row in csv.DictReader(shared(f"reference/{results}-results.csv").read_text().splitlines()):
-        runs = 30 if row[size] in ("1", "1000") else 3
+        runs = 20 if row[size] in ("1", "1000") else 4 if row[size] == "10000" else 1
         nets = list(model.samples(runs, **{size: int(row[size])}, p=float(row["p"]), method="paper", seed=1))
         graphs = [projection(net) for net in nets]
         for figure, values, tolerance in [

@@ -9,11 +9,20 @@ import pytest
 import stcm
 
 
-@pytest.mark.parametrize("p", [0, 0.6])
-@pytest.mark.parametrize(("name", "n"), [("polymod", 200_000), ("polblogs", 40_000)])
-def test_any_number_of_threads_gives_the_same_bytes(name, n, p):
+@pytest.mark.parametrize(
+    ("name", "n", "options"),
+    [
+        ("polymod", 200_000, {}),
+        ("polymod", 200_000, {"p": 0.6}),
+        ("polymod", 60_000, {"clustering": 0.3}),
+        ("polblogs", 40_000, {}),
+        ("polblogs", 40_000, {"p": 0.6}),
+        ("polblogs", 5000, {"clustering": "observed"}),
+    ],
+)
+def test_any_number_of_threads_gives_the_same_bytes(name, n, options):
     model = stcm.load_model(name)
-    assert len({model.sample(n, p=p, seed=5, threads=threads).edges.tobytes() for threads in (1, 2, 7)}) == 1
+    assert len({model.sample(n, **options, seed=5, threads=threads).edges.tobytes() for threads in (1, 2, 7)}) == 1
 
 
 @pytest.mark.parametrize("method", ["exact", "paper"])

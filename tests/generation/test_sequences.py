@@ -10,6 +10,7 @@ from graphs import (
     graphs_like,
     networks,
     probabilities,
+    sample_network,
     seeds,
     sequence_model,
     stub_counts,
@@ -18,7 +19,6 @@ from graphs import (
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse, stats
-from shared_data import shared
 
 import stcm
 
@@ -41,12 +41,7 @@ def test_every_count_is_kept(observed, copies, p, seed):
 @pytest.mark.parametrize("p", [0, 0.5, 1])
 @pytest.mark.parametrize("name", ["polblogs", "email_eu_core", "football"])
 def test_dense_real_networks(name, p):
-    folder = shared(f"data/{name}")
-    if name == "email_eu_core":
-        edges, nodes = (np.loadtxt(folder / f"email-Eu-core{part}.txt", int) for part in ("", "-department-labels"))
-        observed = stcm.Network(edges, nodes[:, 1], directed=True)
-    else:
-        observed = stcm.read_network(folder / f"{name}.gml", strata="value")
+    observed = sample_network(name)
     for seed in range(3):
         assert_exact(observed, p=p, seed=seed)
 

@@ -1,5 +1,6 @@
 """The `stcm` command: its subcommands, and how they end."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -24,9 +25,12 @@ def _stcm(version: Annotated[bool, typer.Option("--version", help="Show the vers
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # Numba's many objects make frequent collections a fifth of a short run
     try:
         app()
     except StcmError as error:
         sys.exit(f"Error: {error}")
     except MemoryError:
         sys.exit("Error: the machine ran out of memory.")
+    finally:
+        gc.freeze()  # and the one at exit as much again

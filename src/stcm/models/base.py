@@ -1,10 +1,10 @@
 """What all models share: sampling and saving."""
 
 import hashlib
-import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -18,14 +18,12 @@ from stcm.generation.request import Draw, Request
 from stcm.network import Network
 from stcm.report import Report
 from stcm.runtime.output import PathLike, whole_output
+from stcm.runtime.seeds import Seed, integer_seed
 from stcm.runtime.tasks import Workers
 from stcm.runtime.versioned import write_versioned
 from stcm.structure.observed import Observed
 
 FORMAT_VERSION = 1
-SEED_BITS = 53  # what any JSON reader keeps exactly
-
-Seed = int | np.random.Generator | None
 
 
 class Model(ABC):
@@ -102,7 +100,7 @@ class Model(ABC):
             method=method,
             balance=balance,
         )
-        seed = _integer_seed(seed)
+        seed = integer_seed(seed)
         rng = np.random.default_rng(seed)
         with Workers(threads) as workers:
             draw = self._draw(request, rng, workers)
@@ -125,8 +123,10 @@ class Model(ABC):
 
         Each report holds the seed with which `sample` makes that network alone.
         """
-        rng = np.random.default_rng(_integer_seed(seed))
-        return (self.sample(n, seed=rng, **options) for _ in range(whole_number(count, "count")))
+        rng = np.random.default_rng(integer_seed(seed))
+        networks = (self.sample(n, seed=rng, **options) for _ in range(whole_number(count, "count")))
+        # The first is drawn at once, so that a bad option is refused here. Nothing keeps it alive after its turn.
+        return chain(iter(list(islice(networks, 1))), networks)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model as JSON, for `load_model`."""
@@ -161,11 +161,3 @@ class Model(ABC):
     @classmethod
     def _from_json(cls, content: dict[str, Any]) -> Self:
         return cls(**content)
-
-
-def _integer_seed(seed: Seed) -> int:
-    if seed is None:
-        return secrets.randbits(SEED_BITS)
-    if isinstance(seed, np.random.Generator):
-        return int(seed.integers(2**SEED_BITS))
-    return whole_number(seed, "seed")

@@ -131,6 +131,8 @@ def _degree_distribution(entry: Any, name: str) -> Floats:
 
 def _tabulate(distribution: Any, name: str) -> Floats:
     """The probabilities of a SciPy distribution, as far as its tail matters."""
+    if getattr(distribution, "numargs", 0):
+        raise StcmError(f"{name} needs its parameters, as in scipy.stats.poisson(3).")
     if not distribution.support()[0] >= 0:
         raise StcmError(f"{name} has invalid parameters, or allows negative degrees.")
     top = 64

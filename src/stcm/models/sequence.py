@@ -59,7 +59,7 @@ class SequenceModel(Model):
         self.stubs = _stub_table(stubs, "stubs")
         self.in_stubs = None if in_stubs is None else _stub_table(in_stubs, "in_stubs")
         self.strata, self.labels = stratum_codes(strata, labels, self.stubs.shape[1])
-        self.ids = None if ids is None else np.array(ids)
+        self.ids = None if ids is None else _node_names(ids)
         if self.n == 0:
             raise StcmError("A model needs at least one node.")
         for name, table in self._tables().items():
@@ -142,6 +142,12 @@ class SequenceModel(Model):
     def __repr__(self) -> str:
         links = f"{self.stubs.sum():,} arcs" if self.directed else f"{self.stubs.sum() // 2:,} edges"
         return f"<SequenceModel: {self.n:,} nodes, {links}, {len(self.labels):,} strata>"
+
+
+def _node_names(ids: ArrayLike) -> NDArray[Any]:
+    names = np.array(ids)
+    plain = names.dtype.kind in "iuU" or all(isinstance(name, str) for name in names.flat)
+    return names if plain else names.astype(str)
 
 
 def _stub_table(values: Any, name: str) -> csr_array:

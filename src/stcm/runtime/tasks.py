@@ -1,8 +1,9 @@
 """Run a job's tasks on threads. The input alone decides the tasks, so the result is the same on any number."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
@@ -18,7 +19,7 @@ class Workers:
     def __init__(self, threads: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.threads = cores if threads is None else whole_number(threads, "threads", 1)
-        self._pool = ThreadPoolExecutor(self.threads)
+        self._pool, self._ended = ThreadPoolExecutor(self.threads), False
 
     def map(self, stage: str, work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]]) -> list[Result]:
         """Call `work` with each task's arguments. The results come in the tasks' order."""
@@ -30,10 +31,26 @@ class Workers:
             progress(stage, len(results) / len(tasks))
         return results
 
+    def stream(self, work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
+        """Like `map`, but only a few tasks ahead of the caller, so that memory does not grow with their number."""
+        running: deque[Future[Result]] = deque()
+        for task in tasks:
+            running.append(self._pool.submit(work, *task))
+            if len(running) > self.threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def checkpoint(self) -> None:
+        """A long task calls this now and then, so as not to outlast a job that was stopped."""
+        if self._ended:
+            raise CancelledError
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._ended = True
         self._pool.shutdown(cancel_futures=True)
         # Ctrl-C during a kernel can surface as a chain of SystemErrors.
         while isinstance(error, SystemError):

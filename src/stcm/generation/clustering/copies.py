@@ -46,7 +46,7 @@ def spread_over_copies(
     def wire_sheets(random: Stream, first: int, stop: int) -> Ints:
         own, own_terms, made = slots.copy(), terms._replace(error=terms.error.copy()), []
         for sheet in range(first, stop):
-            wander(own, own_terms, _TRIES_BETWEEN_SHEETS * len(own.mate) // 2, random)
+            wander(own, own_terms, _TRIES_BETWEEN_SHEETS * len(own.mate) // 2, random, workers)
             made.append(node_in[sheet][own.links().edges(directed)])
         return np.concatenate(made)
 

@@ -12,6 +12,7 @@ from stcm.structure.observed import Observed
 from stcm.structure.triangles import degree_class
 
 _OCTAVES = np.concatenate([[0], 2 ** np.arange(31)])
+_QUARTER_OCTAVES = np.union1d(0, np.rint(2 ** np.arange(0, 30, 0.25))).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ def _given_profile(mapping: Mapping[Any, Any]) -> Target:
         raise StcmError("clustering must give a value for at least one degree of 2 or more.")
     points = np.array(degrees, np.float64), np.array([profile[degree] for degree in degrees])
     option = {"clustering": {str(degree): profile[degree] for degree in degrees}}
-    return Target(option, {}, points, np.union1d(_OCTAVES, np.minimum(points[0], _OCTAVES[-1]).astype(np.int64)))
+    return Target(
+        option, {}, points, np.union1d(_QUARTER_OCTAVES, np.minimum(points[0], _OCTAVES[-1]).astype(np.int64))
+    )
 
 
 def _observed_profile(observed: Observed) -> Target:

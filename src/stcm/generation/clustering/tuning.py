@@ -22,7 +22,7 @@ from stcm.generation.clustering.slots import (
 from stcm.runtime.jit import kernel, subroutine
 from stcm.runtime.progress import progress
 from stcm.runtime.random import Stream, below, uniform
-from stcm.runtime.tasks import spans
+from stcm.runtime.tasks import Workers, spans
 
 _AIM = 0.1  # a cost well inside the limits
 _HEAT = 0.4  # the usual step back, in triangles
@@ -55,9 +55,10 @@ def _descend(slots: Slots, terms: Terms, budget: int, heat: float, random: Strea
             return
 
 
-def wander(slots: Slots, terms: Terms, tries: int, random: Stream) -> None:
+def wander(slots: Slots, terms: Terms, tries: int, random: Stream, workers: Workers) -> None:
     """Move to another graph that is as near to the target."""
     for start, stop in spans(tries, _TRIES_PER_CALL):
+        workers.checkpoint()
         _run(slots, terms, stop - start, random, until=-1.0)
 
 

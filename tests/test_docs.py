@@ -1,0 +1,32 @@
+"""The examples in the manual run: each page's Python blocks in order, and its `stcm` commands."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from shared_data import shared
+
+from stcm.cli.app import app
+
+ROOT = Path(__file__).parents[1]
+DATA_FOLDERS = r"\b(polymod|polblogs|football|email_eu_core|lastfm_asia|quakers|contact_matrices|survey_\w+|sociop\w+)/"
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    text = page.read_text("utf-8")
+    blocks = re.findall(r"^```(python|sh)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    if any(re.search(DATA_FOLDERS, code) or "survey" in code for _, code in blocks):
+        for folder in shared("data").iterdir():
+            (tmp_path / folder.name).symlink_to(folder)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in blocks:
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        for line in code.replace("\\\n", "").splitlines():
+            if language == "sh" and line.startswith("stcm "):
+                assert not app(shlex.split(line, comments=True)[1:], standalone_mode=False)
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
