@@ -22,3 +22,4 @@ from .reports.plots import plot_degrees as plot_degrees
 from .reports.plots import plot_link_shares as plot_link_shares
 from .reports.plots import plot_mixing as plot_mixing
 from .version import __version__ as __version__
+from .nulls.samples import null_samples as null_samples

@@ -35,6 +35,12 @@ def _slot(keys: Ints, key: int) -> int:
 
 
 @subroutine
+def first_probe(keys: Ints, u: int, v: int, directed: bool) -> int:
+    """What a search for the edge reads first. Reading it early brings it into the cache."""
+    return keys[_home(edge_key(u, v, directed), len(keys) - 1)]
+
+
+@subroutine
 def is_free(keys: Ints, u: int, v: int, directed: bool) -> bool:
     """Whether the edge could be added to a simple graph."""
     return u != v and keys[_slot(keys, edge_key(u, v, directed))] == EMPTY
