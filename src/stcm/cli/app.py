@@ -8,12 +8,14 @@ import typer
 
 from stcm.cli.fit import fit
 from stcm.cli.generate import generate
+from stcm.cli.measure import measure
 from stcm.errors import StcmError
 from stcm.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fit)
 app.command()(generate)
+app.command()(measure)
 
 
 @app.callback(invoke_without_command=True)

@@ -6,16 +6,33 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from stcm.errors import StcmError
+from stcm.runtime.output import check_target
 from stcm.runtime.progress import log
 
 Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
+Threads = Annotated[int | None, typer.Option(help="All cores by default. The result is the same.")]
+ReportPath = Annotated[Path | None, typer.Option(help="Also write a page with plots.", metavar="FILE.html")]
 
 _SECONDS_BETWEEN_LINES = 2.0
+
+
+def check_report(report: Path | None, force: bool, network: Path) -> None:
+    """Refuse a page's path before the work starts."""
+    if report is None:
+        return
+    target = check_target(report, force)
+    if target.is_dir():
+        raise StcmError(f"{report} is a folder. Give --report the name of a file, such as report.html.")
+    # Inside a network's folder, the page would stop --force from replacing that folder.
+    if target.is_relative_to(network.expanduser().resolve()):
+        raise StcmError(f"The report cannot replace {network} or go inside it. Put it beside it.")
 
 
 def show(text: str, data: dict[str, Any], as_json: bool) -> None:

@@ -1,21 +1,18 @@
 """`stcm fit`: a network, a survey, a matrix or a country to a model on disk."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import stcm
+from stcm.cli import reading
 from stcm.cli.console import AsJson, Force, show, showing_progress
+from stcm.cli.reading import option
 from stcm.cli.summary import model_summary
 from stcm.errors import StcmError
 from stcm.runtime.output import MANIFEST, check_target, whole_output
 from stcm.runtime.progress import progress
-
-
-def _option(help: str, metavar: str | None = None, *names: str) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
 
 
 def fit(
@@ -23,41 +20,35 @@ def fit(
     source: Annotated[
         Path | None, typer.Argument(help="A network; a survey's folder, zip or participants; or a contact matrix.")
     ] = None,
-    strata: Annotated[
-        list[str] | None, _option("An attribute; repeat it for a product. age:0,20,65 cuts a number.", "NAME")
-    ] = None,
-    sheet: Annotated[str | None, _option("The worksheet of an edge list or matrix.", "NAME")] = None,
-    nodes: Annotated[Path | None, _option("Network: a table of the nodes' attributes.", "FILE")] = None,
-    directed: Annotated[
-        bool | None, _option("Network: how to read an edge list.", None, "--directed/--undirected")
-    ] = None,
-    header: Annotated[bool | None, _option("Network: whether row 1 is a header.", None, "--header/--no-header")] = None,
-    ends: Annotated[str | None, _option("Network: the two columns that hold an edge.", "A,B")] = None,
-    missing: Annotated[str | None, _option("Network: keep or drop the nodes with no stratum.", "keep|drop")] = None,
-    component: Annotated[str | None, _option("Network: fit only the largest component.", "weak|strong")] = None,
+    strata: reading.Strata = None,
+    sheet: reading.Sheet = None,
+    nodes: reading.Nodes = None,
+    directed: reading.Directed = None,
+    header: reading.Header = None,
+    ends: reading.Ends = None,
+    missing: reading.Missing = None,
+    component: reading.Component = None,
     distribution: Annotated[
-        bool | None, _option("Network: keep only shares, degrees and mixing.", None, "--distribution")
+        bool | None, option("Network: keep only shares, degrees and mixing.", None, "--distribution")
     ] = None,
-    population: Annotated[
-        str | None, _option("Survey, matrix: a table by age, a country, or sample.", "SOURCE")
-    ] = None,
-    age_limits: Annotated[str | None, _option("Survey, matrix, country: each group's first age.", "0,20,65")] = None,
-    contacts: Annotated[Path | None, _option("Survey: the contacts of the participants in SOURCE.", "FILE")] = None,
-    days: Annotated[Path | None, _option("Survey: a table of diary days.", "FILE")] = None,
-    column: Annotated[list[str] | None, _option("Survey: your name for a column; repeat it.", "cnt_age=NAME")] = None,
-    where: Annotated[list[str] | None, _option("Survey: keep these rows; repeat it.", "COLUMN=A,B")] = None,
-    weights: Annotated[str | None, _option("Survey: weigh by day, age or a column.", "day,age")] = None,
+    population: Annotated[str | None, option("Survey, matrix: a table by age, a country, or sample.", "SOURCE")] = None,
+    age_limits: Annotated[str | None, option("Survey, matrix, country: each group's first age.", "0,20,65")] = None,
+    contacts: Annotated[Path | None, option("Survey: the contacts of the participants in SOURCE.", "FILE")] = None,
+    days: Annotated[Path | None, option("Survey: a table of diary days.", "FILE")] = None,
+    column: Annotated[list[str] | None, option("Survey: your name for a column; repeat it.", "cnt_age=NAME")] = None,
+    where: Annotated[list[str] | None, option("Survey: keep these rows; repeat it.", "COLUMN=A,B")] = None,
+    weights: Annotated[str | None, option("Survey: weigh by day, age or a column.", "day,age")] = None,
     unknown_contacts: Annotated[
-        str | None, _option("Survey: drop-participant (default) or drop-contact.", "RULE")
+        str | None, option("Survey: drop-participant (default) or drop-contact.", "RULE")
     ] = None,
     bootstrap: Annotated[
-        int | None, _option("Survey: write a folder of models of resampled participants.", "COUNT")
+        int | None, option("Survey: write a folder of models of resampled participants.", "COUNT")
     ] = None,
-    seed: Annotated[int | None, _option("Survey: the seed of --bootstrap.")] = None,
-    rows: Annotated[str | None, _option("Matrix: whose stratum a row is.", "participants|contacts")] = None,
-    dispersion: Annotated[float | None, _option("Matrix, country: of the degrees. POLYMOD's by default.")] = None,
-    country: Annotated[str | None, _option("Fit this country's published matrix, in place of SOURCE.", "NAME")] = None,
-    year: Annotated[int | None, _option("Country: the year of its population (2020).")] = None,
+    seed: Annotated[int | None, option("Survey: the seed of --bootstrap.")] = None,
+    rows: Annotated[str | None, option("Matrix: whose stratum a row is.", "participants|contacts")] = None,
+    dispersion: Annotated[float | None, option("Matrix, country: of the degrees. POLYMOD's by default.")] = None,
+    country: Annotated[str | None, option("Fit this country's published matrix, in place of SOURCE.", "NAME")] = None,
+    year: Annotated[int | None, option("Country: the year of its population (2020).")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -88,7 +79,7 @@ class _Options:
         common = ("output", "source", "country", "force", "as_json")
         self.given = {name: value for name, value in values.items() if value is not None and name not in common}
         if "age_limits" in self.given:
-            self.given["age_limits"] = _numbers(self.given["age_limits"])
+            self.given["age_limits"] = reading.parse_numbers(self.given["age_limits"])
 
     def only(self, kind: str, names: str) -> dict[str, Any]:
         if stray := sorted(self.given.keys() - set(names.split())):
@@ -105,14 +96,9 @@ def _is_survey(source: Path) -> bool:
 
 
 def _fit_network(source: Path, options: _Options) -> "stcm.Model":
-    given = options.only("network", "strata sheet nodes directed header ends missing component distribution")
-    component, pooled, ends = (given.pop(name, None) for name in ("component", "distribution", "ends"))
-    if component not in (None, "weak", "strong"):
-        raise StcmError(f"--component must be weak or strong, not {component!r}.")
-    given["strata"] = _cuts(given.get("strata", []))
-    network = stcm.read_network(source, columns=ends and ends.split(","), **given)
-    model = stcm.fit_network(network.largest_component(strong=component == "strong") if component else network)
-    return model.to_distribution() if pooled else model
+    given = options.only("network", " ".join([*reading.NETWORK_OPTIONS, "distribution"]))
+    model = stcm.fit_network(reading.read_network(source, given))
+    return model.to_distribution() if given.get("distribution") else model
 
 
 def _fit_survey(source: Path, options: _Options, output: Path, force: bool) -> "stcm.Model":
@@ -125,7 +111,7 @@ def _fit_survey(source: Path, options: _Options, output: Path, force: bool) -> "
     if "weights" in given:
         given["weights"] = given["weights"].split(",")
     if "strata" in given:
-        given["strata"] = cuts = _cuts(given["strata"])
+        given["strata"] = cuts = reading.parse_cuts(given["strata"])
         if any(limits for name, limits in cuts.items() if name != "age"):
             raise StcmError("In a survey, only age can be cut at limits.")
         given |= {"age_limits": cuts["age"]} if cuts.get("age") else {}
@@ -139,24 +125,6 @@ def _fit_survey(source: Path, options: _Options, output: Path, force: bool) -> "
                 progress("Bootstrapping", number / count)
         model.info["notes"].append(f"These figures are the whole survey's. The folder holds {count:,} resampled models")
     return model
-
-
-def _cuts(strata: list[str]) -> dict[str, list[float] | None]:
-    """`--strata age:0,20,65 --strata sex`, or `--strata class,sex`."""
-    result: dict[str, list[float] | None] = {}
-    for entry in strata:
-        if cut := re.fullmatch(r"(.+):([-\d., ]+)", entry):
-            result[cut[1]] = _numbers(cut[2])
-        else:
-            result |= dict.fromkeys(entry.split(","))
-    return result
-
-
-def _numbers(text: str) -> list[float]:
-    try:
-        return [float(part) for part in text.replace(",", " ").split()]
-    except ValueError:
-        raise StcmError(f"Limits must be numbers with commas between them, such as 0,20,65, not {text!r}.") from None
 
 
 def _pairs(entries: list[str]) -> list[tuple[str, str]]:

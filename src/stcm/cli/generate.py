@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import stcm
-from stcm.cli.console import AsJson, Force, show, showing_progress
+from stcm.cli.console import AsJson, Force, ReportPath, Threads, check_report, show, showing_progress
 from stcm.runtime.output import check_target
 
 
@@ -26,21 +26,28 @@ def generate(
         str | None, typer.Option(help="What to keep where the model is not reciprocal: degrees or average.")
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Without it, a seed is drawn and reported.")] = None,
-    threads: Annotated[int | None, typer.Option(help="All cores by default. The result is the same.")] = None,
+    threads: Threads = None,
+    report: ReportPath = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Draw a network from a model and save it."""
     check_target(output, force)
+    check_report(report, force, output)
     options: dict[str, Any] = {"n": n, "copies": copies, "p": p, "method": method, "balance": balance}
     options |= {"clustering": _clustering(clustering), "transitivity": transitivity}
     with showing_progress():
-        network = stcm.load_model(model).sample(**options, seed=seed, threads=threads)
+        recipe = stcm.load_model(model)
+        network = recipe.sample(**options, seed=seed, threads=threads)
         network.save(output, overwrite=force)
+        if report is not None:
+            page = stcm.network_page(stcm.measure(network, threads=threads), recipe, title=output.name)
+            page.save(report, overwrite=force)
     size = {"nodes": network.n, "edges": len(network.edges), "directed": network.directed}
     links = "arcs" if network.directed else "edges"
     show(
-        f"Wrote {output}: {network.n:,} nodes, {len(network.edges):,} {links}\n{network.report}",
+        f"Wrote {output}: {network.n:,} nodes, {len(network.edges):,} {links}\n{network.report}"
+        + f"\nWrote {report}" * (report is not None),
         {"output": str(output), **size, "report": network.report.to_dict()},
         as_json,
     )

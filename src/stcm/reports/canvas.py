@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from stcm.reports.table import printable
@@ -32,7 +33,9 @@ def panels(
     """A figure of `count` panels, each of `size` inches. `description` stands in for it where it cannot be seen."""
     columns = max(1, min(count, columns))
     rows = max(1, -(-count // columns))
-    figure = Plot(figsize=(size[0] * columns + 0.5, size[1] * rows + 0.5), layout="constrained")
+    figure = Plot(
+        figsize=(size[0] * columns + 0.5, size[1] * rows + 0.5), layout=ConstrainedLayoutEngine(h_pad=0.07, w_pad=0.07)
+    )
     figure.set_label(description)
     axes: list[Axes] = []
     for place in range(count):

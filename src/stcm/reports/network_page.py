@@ -103,7 +103,11 @@ def _fit(subjects: Mapping[str, Subject]) -> str:
     wanted, got = (shares @ np.arange(len(shares)) for shares in (target.degrees(False), result.degrees(False)))
     text = (
         f"Against the model: the mean {'out-' * target.directed}degree is {got:.4g} for a target of {wanted:.4g}, and "
-        f"no share in the mixing table is off by more than {100 * gap:.1f} percentage points."
+    )
+    text += (
+        f"shares in the mixing table are off by up to {100 * gap:.2g} percentage points."
+        if gap > 1e-9
+        else "the mixing is matched exactly."
     )
     measures = result.members[0]
     assert isinstance(measures, Measures)

@@ -21,6 +21,7 @@ _MOST_PAIRED_STRATA = 5
 _MOST_TICKS = 45
 _MOST_NUMBERED_STRATA = 8
 _RAREST_SHOWN = 1e-7
+_SINGLE_PANEL = (4.7, 3.1)  # two such plots fit side by side on a page
 
 
 def plot_mixing(subjects: Subjects, *, inward: bool = False) -> Figure:
@@ -33,7 +34,9 @@ def plot_mixing(subjects: Subjects, *, inward: bool = False) -> Figure:
     figure, axes = panels("Heat maps of mixing", len(series), int(12.5 // side), (side + 0.3, side - 0.3))
     ticks = range(0, len(labels), 1 + len(labels) // _MOST_TICKS)
     names = [plain(labels[tick]) for tick in ticks]
-    rows, columns = ("Target", "Source") if inward else ("Source", "Target")
+    rows, columns = ("Node", "Neighbour")
+    if _directed(series):
+        rows, columns = ("Receiver", "Sender") if inward else ("Sender", "Receiver")
     for panel, name, table in zip(axes, series, tables, strict=True):
         # A square-root scale keeps small shares visible beside a strong diagonal.
         image = panel.imshow(
@@ -45,8 +48,7 @@ def plot_mixing(subjects: Subjects, *, inward: bool = False) -> Figure:
         panel.tick_params(length=0)
         panel.spines[:].set(visible=True, color="#cccccc")
         panel.set_title(plain(name), fontsize=11)
-        panel.set_xlabel(f"Stratum of the arc's {columns.lower()}" if _directed(series) else "Neighbour's stratum")
-        panel.set_ylabel(f"Stratum of the arc's {rows.lower()}" if _directed(series) else "Node's stratum")
+        panel.set(xlabel=f"{columns}'s stratum", ylabel=f"{rows}'s stratum")
         if len(labels) <= _MOST_NUMBERED_STRATA:
             for (row, column), share in np.ndenumerate(table):
                 colour = "white" if share > 0.36 * top else "black"
@@ -62,7 +64,7 @@ def plot_degrees(subjects: Subjects, *, strata: bool | Sequence[str] = False, in
     series = named_series(subjects)
     chosen: Sequence[str | None] = [None] if strata is False else _choose(series, strata, MOST_PANELS)
     degree = ("In-degree" if inward else "Out-degree") if _directed(series) else "Degree"
-    size = (6.0, 3.4) if strata is False else (2.6, 2.0)
+    size = _SINGLE_PANEL if strata is False else (2.35, 2.0)
     figure, axes = panels(
         f"{degree} distributions", len(chosen), 3 if len(chosen) in (5, 6, 9) else 4, size, share=True
     )
@@ -92,7 +94,7 @@ def plot_degrees(subjects: Subjects, *, strata: bool | Sequence[str] = False, in
 def plot_clustering(subjects: Subjects) -> Figure:
     """Mean local clustering against degree, pooled in bins a quarter of an octave wide."""
     series = named_series(subjects)
-    figure, (panel,) = panels("Clustering by degree", size=(6.0, 3.4))
+    figure, (panel,) = panels("Clustering by degree", size=_SINGLE_PANEL)
     highest = 10.0
     for number, each in enumerate(series.values()):
         degrees, nodes, clustering = each.clustering_by_degree()
