@@ -14,6 +14,9 @@ from .models.distribution import DistributionModel as DistributionModel
 from .models.sequence import SequenceModel as SequenceModel
 from .models.store import load_model as load_model
 from .network import Network as Network
+from .nulls.samples import null_samples as null_samples
+from .nulls.significance import NullTest as NullTest
+from .nulls.significance import null_test as null_test
 from .report import Report as Report
 from .reports.network_page import network_page as network_page
 from .reports.page import Page as Page
@@ -22,4 +25,3 @@ from .reports.plots import plot_degrees as plot_degrees
 from .reports.plots import plot_link_shares as plot_link_shares
 from .reports.plots import plot_mixing as plot_mixing
 from .version import __version__ as __version__
-from .nulls.samples import null_samples as null_samples

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stcm.analysis.distances import Distances, distances
+from stcm.analysis.triads import triad_census
 from stcm.arrays import Floats, Ints, whole_number
 from stcm.errors import StcmError
 from stcm.network import Network
@@ -175,6 +176,12 @@ class Measures(Displayed):
         """The mean local clustering of the nodes with each number of neighbours, from 2 up."""
         degrees, _, means = triangles.mean_by_degree(self._graph.degree, self.local_clustering)
         return {degree: mean for degree, mean in zip(degrees.tolist(), means.tolist(), strict=True) if degree > 1}
+
+    @lazy
+    def triad_census(self) -> dict[str, int]:
+        """The triples of nodes of each of the 16 types, or of the 4 that an undirected network can have."""
+        with Workers(self._threads) as workers:
+            return triad_census(self._graph, self.directed, workers)
 
     # Correlations
 

@@ -9,6 +9,7 @@ import typer
 from stcm.cli.fit import fit
 from stcm.cli.generate import generate
 from stcm.cli.measure import measure
+from stcm.cli.significance import significance
 from stcm.errors import StcmError
 from stcm.version import __version__
 
@@ -16,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=N
 app.command()(fit)
 app.command()(generate)
 app.command()(measure)
+app.command("test")(significance)
 
 
 @app.callback(invoke_without_command=True)

@@ -31,7 +31,10 @@ class Chain:
         edges = self._complement(edges) if self.of_gaps else np.array(edges, np.int32, order="C")
         pools = Pools(count, 1 if self.free_targets else count, directed)
         pool = np.column_stack(edge_pools(pools, *self.strata.take(edges).T)).ravel()
-        self.board = moves.Board(edges.reshape(-1), Pairs.of(edges, self.n, directed), pool, *group_by(pool, pool_count(pools)))
+        (pool_start, pool_stubs), place = group_by(pool, pool_count(pools)), np.empty(len(pool), np.int64)
+        place[pool_stubs] = np.arange(len(pool))
+        pairs = Pairs.of(edges, self.n, directed)
+        self.board = moves.Board(edges.reshape(-1), pairs, pool, pool_start, pool_stubs, place)
         self.switches_tried = self.switches_made = 0
 
     @property

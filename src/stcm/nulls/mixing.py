@@ -14,6 +14,7 @@ from stcm.structure.projection import Projection
 from stcm.structure.triangles import count_triangles
 
 _FORGOTTEN = 0.02  # the part of the way to its level that the overlap with the start may still have to go
+_EDGES_WATCHED = 2**18
 _MOST_SWEEPS = 2**11
 _TRACE_SWEEPS = 128  # at first
 _TRACE_WORK = 2**24  # edges × sweeps; a graph too large for a trace within this goes by its overlap alone
@@ -46,22 +47,25 @@ class Mixing:
 
 
 def burn_in(chain: Chain, random: Stream, workers: Workers) -> Mixing:
-    start, m = chain.moving.copy(), len(chain.moving)
+    m = len(chain.moving)
+    start = chain.moving[:: 1 + m // _EDGES_WATCHED].copy()
     # Edges between hubs are the slowest to change, and hold many of the triangles.
-    weight = np.bincount(chain.board.node, minlength=chain.n).astype(np.float32).take(start).prod(axis=1)
+    weight = np.bincount(chain.board.node, minlength=chain.n).take(start).prod(axis=1, dtype=np.float64)
 
     def overlaps() -> Floats:
         kept = chain.board.pairs.linked(start)
-        return np.array([kept.sum() / max(m, 1), (kept * weight).sum(dtype=float) / max(weight.sum(dtype=float), 1)])
+        return np.array([kept.sum() / max(len(kept), 1), (kept * weight).sum() / max(weight.sum(), 1)])
 
     def run(sweeps: int) -> Floats:
         chain.run(sweeps, random, lambda: progress("Burning in"))
         return overlaps()
 
-    # Double the run until its second half hardly lowers the overlap.
-    half, before, after = 1, run(1), run(1)
-    while (falling := (before - after > _FORGOTTEN * (1 - after) + 1 / math.sqrt(m + 1)).any()) and half < _MOST_SWEEPS:
-        half, before, after = 2 * half, after, run(2 * half)
+    # Double the run until no overlap is left, or until its second half hardly lowers it.
+    sweeps, after, noise = 1, run(1), 1 / math.sqrt(m + 1)
+    falling = after.max() > noise
+    while falling and sweeps < _MOST_SWEEPS:
+        sweeps, before, after = 2 * sweeps, after, run(sweeps)
+        falling = (before - after > _FORGOTTEN * (1 - after) + noise).any()
     trace: list[tuple[float, ...]] = []
     time, wanted, limit = None, _TRACE_SWEEPS, min(_MOST_SWEEPS, _TRACE_WORK // max(m, 1))
     while len(trace) < wanted <= limit:
@@ -72,8 +76,8 @@ def burn_in(chain: Chain, random: Stream, workers: Workers) -> Mixing:
         wanted = min(limit, max(wanted, math.ceil(_TIMES_PER_TRACE * time)))
     edges = len(chain.edges()) if chain.of_gaps else m
     return Mixing(
-        burn_in=2 * half + len(trace),
-        spacing=max(2, half) if time is None else math.ceil(2.5 * time),
+        burn_in=sweeps + len(trace),
+        spacing=sweeps if time is None else math.ceil(2.5 * time),
         acceptance=chain.switches_made / max(chain.switches_tried, 1),
         overlap=float(1 - (1 - after[0]) * m / edges) if m else 1.0,
         autocorrelation_time=time,

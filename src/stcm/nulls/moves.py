@@ -24,18 +24,23 @@ class Board(NamedTuple):
     """Each stub's pool."""
     pool_start: Ints
     pool_stubs: Ints
+    place: Ints
+    """Where each stub is in `pool_stubs`."""
 
 
 @kernel
 def switch_in_turn(random: Stream, board: Board, first: int, stop: int, both_ends: bool, drawn: Ints) -> int:
-    """Offer each edge a switch with a random stub of the pool at one end, or at each end. Count those made."""
-    node, pairs, pool, pool_start, pool_stubs = board
+    """Offer each edge a switch at one end, or at each end, with an earlier stub of that pool. Count those made.
+
+    This is Fisher and Yates's shuffle, so a sweep in which no switch is refused forgets its start altogether.
+    """
+    node, pairs, pool, pool_start, pool_stubs, place = board
     made, per_edge = 0, 1 + both_ends
     for start in range(first * per_edge, stop * per_edge, BATCH):
         size = min(BATCH, stop * per_edge - start)
         for i in range(size):
             stub = start + i if both_ends else 2 * (start + i) + (0 if pairs.directed else below(random, 2))
-            low, high = pool_start[pool[stub]], pool_start[pool[stub] + 1]
+            low, high = pool_start[pool[stub]], place[stub] + 1
             drawn[i, 0], drawn[i, 1] = stub, pool_stubs[low + below(random, high - low)]
         if pairs.width == 0:
             _fetch(node, pairs, drawn, size)
@@ -67,7 +72,9 @@ def _fetch(node: Ints, pairs: Pairs, drawn: Ints, size: int) -> None:
 
 
 @kernel
-def reverse_triangles(random: Stream, board: Board, strata: Ints, start: Ints, arcs: Ints, first: int, stop: int) -> None:
+def reverse_triangles(
+    random: Stream, board: Board, strata: Ints, start: Ints, arcs: Ints, first: int, stop: int
+) -> None:
     """Offer these arcs u→v to turn a cycle u→v→w→u inside one stratum. No run of switches can always do that.
 
     Node `v` has the arcs `arcs[start[v] : start[v + 1]]`, and keeps them.
@@ -83,8 +90,11 @@ def reverse_triangles(random: Stream, board: Board, strata: Ints, start: Ints, a
         if w == u or strata[v] != strata[u] or strata[w] != strata[u] or is_free(pairs, w, u):
             continue
         # The way back would choose among the arcs of w.
-        if is_free(pairs, u, w) and is_free(pairs, w, v) and is_free(pairs, v, u) and (
-            uniform(random) * (start[w + 1] - start[w]) < choices
+        if (
+            is_free(pairs, u, w)
+            and is_free(pairs, w, v)
+            and is_free(pairs, v, u)
+            and (uniform(random) * (start[w + 1] - start[w]) < choices)
         ):
             at = start[w]
             while node[2 * arcs[at] + 1] != u:
@@ -101,7 +111,7 @@ def redeal(random: Stream, board: Board, moves: int, order: Ints, before: Ints, 
 
     k is mostly small, but can be all edges, which leads from any admissible graph to any other.
     """
-    node, pairs, pool, pool_start, _ = board
+    node, pairs, pool, pool_start, _, _ = board
     for _ in range(moves):
         count = int(min(3 / (1 - uniform(random)), len(order)))
         for i in range(count):

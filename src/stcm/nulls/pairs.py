@@ -30,8 +30,7 @@ class Pairs(NamedTuple):
     def linked(self, edges: Ints) -> Ints:
         """1 for each of these edges that is there, and 0 for the others."""
         found = np.empty(len(edges), np.int8)
-        for start, stop in spans(len(edges), 2**21):
-            _look_up(self, edges[start:stop], found[start:stop])
+        _look_up(self, edges, found)
         return found
 
 

@@ -55,10 +55,7 @@ def null_samples(
     seed, threads
         As for a model's `sample`. A larger `count` starts with the same networks.
     """
-    if not isinstance(network, Network):
-        raise StcmError(f"A null model needs a Network, not a {type(network).__name__}. Make one with read_network.")
-    if not isinstance(keep, str) or keep not in KEPT:
-        raise StcmError(f'keep must be "stubs", "blocks" or "degrees", not {keep!r}.')
+    check_null(network, keep)
     count, seed = whole_number(count, "count"), integer_seed(seed)
     rng = np.random.default_rng(seed)
     with Workers(threads) as workers:
@@ -67,11 +64,20 @@ def null_samples(
 
     def as_network(number: int, edges: Ints) -> Network:
         progress("Drawing null samples", (number + 1) / count)
-        report = Report(options={"keep": keep}, seed=seed, notes=[f"Null sample {number + 1:,}, keeping {keep}. {mixing}"])
+        report = Report(
+            options={"keep": keep}, seed=seed, notes=[f"Null sample {number + 1:,}, keeping {keep}. {mixing}"]
+        )
         strata, attributes = network.strata.copy(), dict(network.attributes)
         return Network._from_simple(edges, strata, network.directed, network.labels, attributes, report)
 
     return NullSamples(starmap(as_network, enumerate(_draw(chain, count, mixing.spacing, rng, threads))), mixing, seed)
+
+
+def check_null(network: object, keep: object) -> None:
+    if not isinstance(network, Network):
+        raise StcmError(f"A null model needs a Network, not a {type(network).__name__}. Make one with read_network.")
+    if not isinstance(keep, str) or keep not in KEPT:
+        raise StcmError(f'keep must be "stubs", "blocks" or "degrees", not {keep!r}.')
 
 
 def _draw(chain: Chain, count: int, spacing: int, rng: np.random.Generator, threads: int | None) -> Iterator[Ints]:

@@ -7,6 +7,8 @@ from stcm.arrays import Floats
 from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel
 from stcm.network import Network
+from stcm.nulls.significance import NullTest
+from stcm.reports.null_page import null_summary, null_table
 from stcm.reports.page import Section
 from stcm.reports.subjects import pooled
 from stcm.reports.table import Table, cell_text
@@ -21,6 +23,10 @@ def display(subject: object) -> Section:
         return Section(repr(subject).strip("<>"), [strata_table(pooled(subject)), notes])
     if isinstance(subject, Network):
         return Section(repr(subject).strip("<>"), [strata_table(measure(subject)), str(subject.report)])
+    if isinstance(subject, NullTest):
+        return Section(
+            repr(subject).strip("<>"), ["\n".join(null_summary(subject)), null_table(subject), str(subject.diagnostic)]
+        )
     assert isinstance(subject, Measures)
     return Section(repr(subject.network).strip("<>"), [figures_table(subject), strata_table(subject)])
 

@@ -23,7 +23,9 @@ class Workers:
 
     def map(self, stage: str, work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]]) -> list[Result]:
         """Call `work` with each task's arguments. The results come in the tasks' order."""
-        run = self._pool.map if self.threads > 1 and len(tasks) > 1 else map
+        if len(tasks) == 1:  # too short to be worth a thread or a word
+            return [work(*tasks[0])]
+        run = self._pool.map if self.threads > 1 else map
         results: list[Result] = []
         progress(stage)
         for result in run(lambda task: work(*task), tasks):

@@ -18,6 +18,7 @@ from stcm.runtime.tasks import Workers, spans
 
 _PARTNERS_PER_FLAW = (12.0, 400.0, np.inf)
 _MIXING_PER_FLAW = 8  # tries; mending alone favours some graphs over others
+_FEW_FLAWS = 0.025
 _EDGES_PER_TASK = 2**20
 
 
@@ -28,13 +29,15 @@ def repair(plan: Plan, edges: Ints, flawed: Flags, blocks: Blocks, random: Strea
     """
     matched = int(blocks.start[-1])
     flaws: Ints = np.flatnonzero(flawed)
+    # The more flaws there are for the edges, the more their mending distorts, and the more mixing undoes that.
+    care = min(max(len(flaws) / (_FEW_FLAWS * matched + 1), 1) ** 2, 8)
     for partners in _PARTNERS_PER_FLAW:
         if len(flaws) == 0:
             return flaws
         flaws_by_pool = _flaws_by_pool(plan, edges[flaws])
         flawed[flaws] = True
-        took_all = _flag_partners(random, blocks, flaws_by_pool, partners, np.zeros(len(flaws_by_pool)), flawed)
-        flaws = _switch_flagged(plan, edges, flawed, _MIXING_PER_FLAW, random, workers)
+        took_all = _flag_partners(random, blocks, flaws_by_pool, care * partners, np.zeros(len(flaws_by_pool)), flawed)
+        flaws = _switch_flagged(plan, edges, flawed, int(care * _MIXING_PER_FLAW), random, workers)
         if took_all:
             break
     if len(flaws) and (matched < len(edges) or plan.pools.targets == 1):
