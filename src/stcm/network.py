@@ -119,11 +119,12 @@ class Network:
         The suffixes `.graphml`, `.gml`, `.gexf`, `.net` (Pajek) and `.npz` give one file.
         """
         from stcm.io.folder import write_folder
-        from stcm.io.formats import output_format
+        from stcm.io.formats import FOLDERS, output_format
+        from stcm.io.graph_writers import write_graph_file
 
         format = output_format(path, format)
         with whole_output(path, overwrite) as draft:
-            write_folder(self, draft, format)
+            (write_folder if format in FOLDERS else write_graph_file)(self, draft, format)
 
     def to_networkx(self) -> Any:
         """A networkx `Graph` or `DiGraph` whose nodes are the ids, with `stratum` and the other attributes."""

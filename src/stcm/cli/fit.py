@@ -66,6 +66,7 @@ def fit(
     if (source is None) == (country is None):
         raise StcmError("Give one thing to fit: a file or folder, or --country.")
     check_target(output, force)
+    model: stcm.Model
     with showing_progress():
         if source is None:
             model = stcm.fit_country(str(country), **options.only("country", "age_limits year population dispersion"))

@@ -107,7 +107,7 @@ def _row_shares(population: Population, factor: Factor) -> Floats | None:
             f"{population.name} has no {factor.name} {factor.labels[shares.any(axis=0).argmin()]!r}, which the survey "
             f"has. It has: {cells.listing(in_order(population.groups[name]))}."
         )
-    return shares.astype(float)
+    return np.asarray(shares, np.float64)
 
 
 def _column(frame: pl.DataFrame, name: str, prefixes: tuple[str, str]) -> pl.Series:
@@ -117,7 +117,7 @@ def _column(frame: pl.DataFrame, name: str, prefixes: tuple[str, str]) -> pl.Ser
         present = [column for column in frame.columns if column != "diary"]
         raise StcmError(
             f"The survey does not give the {name} of its {prefixes[1]}s. Name the column with --column "
-            f'{prefixes[0]}_{name}=NAME (columns={{"{prefixes[0]}_{name}": "NAME"}}). There are: {cells.listing(present)}.'
+            f"{prefixes[0]}_{name}=NAME (columns=). There are: {cells.listing(present)}."
         )
     return frame[found]
 

@@ -78,7 +78,7 @@ def fit_country(
     population: Any = None,
     dispersion: float = POLYMOD_DISPERSION,
 ) -> DistributionModel:
-    """`fit_matrix` on a country's matrix by Prem et al. and its UN population in `year`. Needs the `countries` extra."""
+    """`fit_matrix` on a country's matrix by Prem et al. and its UN population. Needs the `countries` extra."""
     values, limits, citation = country_matrix(name)
     people = country_population(name, year) if population is None else population
     labelled = Matrix(values, band_labels(limits), [])
@@ -138,7 +138,7 @@ def _check_orientation(matrix: Floats, sizes: Floats) -> None:
     as_given, transposed = _asymmetry(matrix, sizes), _asymmetry(matrix.T, sizes)
     if as_given > 0.02 and transposed < as_given / 2:
         raise StcmError(
-            f"The matrix is far more reciprocal when transposed: {transposed:.1%} of its contacts are one-sided, against "
+            f"The matrix is far more reciprocal when transposed: {transposed:.1%} of contacts are one-sided, against "
             f'{as_given:.1%} as given. If its columns are the participants, say --rows contacts (rows="contacts"); '
             "if its rows are, say --rows participants."
         )

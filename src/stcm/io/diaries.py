@@ -88,7 +88,8 @@ def read_diaries(sources: Mapping[str, Any], columns: Mapping[str, str]) -> tupl
 
 
 def _walk(folder: File) -> Iterator[File]:
-    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+    entries: list[File] = list(folder.iterdir())
+    for entry in sorted(entries, key=str):
         if entry.name.startswith((".", "~$", "__MACOSX")):
             continue
         if entry.is_dir():
@@ -112,9 +113,9 @@ def _read(source: Any, role: str, columns: Mapping[str, str]) -> Table:
         free = [column for column in table.frame.columns if column not in renames]
         if (own := cells.find(names[name], free)) is not None:
             renames[own] = name
-    if renames.get(own := table.find("id") or "") == "part_id" and role == "contacts" and "part_id" not in columns:
-        if table.frame.height > 1 and table.frame[own].is_unique().all():  # the contact's own id
-            del renames[own]
+    own = table.find("id") if role == "contacts" and "part_id" not in columns else None
+    if own and renames.get(own) == "part_id" and table.frame.height > 1 and table.frame[own].is_unique().all():
+        del renames[own]  # the contact's own id
     displaced = {name: f"{name}_in_file" for name in [*renames.values(), "diary"] if name not in renames}
     table.frame = table.frame.rename(renames | displaced, strict=False)
     keys = ("part_id", "cont_id", "hh_id")

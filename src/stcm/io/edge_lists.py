@@ -155,7 +155,7 @@ def _end_columns(table: Table) -> list[str]:
     names = table.frame.columns
     if len(names) == 2:
         return names
-    # A time or a row number may come first: it shares few values with the next column, which shares many with the third.
+    # A time or a row number may come first: unlike an edge's two ends, it shares few values with the next column.
     a, b, c = (set(cells.as_text(column)) for column in table.frame[:_SAMPLE_ROWS, :3])
     first, second = (len(x & y) / max(len(x | y), 1) for x, y in ((a, b), (b, c)))
     unnamed_index = table.header and names[0] in ("column_1", "Unnamed: 0", "index")

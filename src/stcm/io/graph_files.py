@@ -1,18 +1,154 @@
-"""Read graph files."""
+"""Read graph files: igraph parses GML, GraphML and Pajek, networkx GEXF, and SciPy Matrix Market."""
 
+import base64
+import html
+import io
+import re
+import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from stcm.io.objects import from_igraph
+import numpy as np
+import polars as pl
+
+from stcm.errors import StcmError
+from stcm.io import saved
+from stcm.io.objects import from_igraph, from_networkx, from_scipy
 from stcm.io.raw import RawGraph
+from stcm.io.tables import Table
+from stcm.io.text import read_bytes, read_text
+from stcm.runtime.versioned import parse_versioned
+
+_DESCRIPTION = re.compile(r"^(?:<!--|[#%]) stcm-network ([A-Za-z0-9+/=]+)", re.MULTILINE)
 
 
 def _gml(path: Path) -> RawGraph:
+    text = read_text(path)
+    graph = _with_igraph(path, "GML", text)
+    return _restored(from_igraph(graph, str(path)), path, text, "label")
+
+
+def _graphml(path: Path) -> RawGraph:
+    text = _xml(path)
+    return _restored(from_igraph(_with_igraph(path, "GraphML", text), str(path)), path, text, None)
+
+
+def _pajek(path: Path) -> RawGraph:
+    text = read_text(path)
+    kinds = {kind.lower() for kind in re.findall(r"(?im)^\s*\*(arcs|edges)[^\n]*\n\s*\d", text)}
+    if len(kinds) > 1:
+        raise StcmError(f"{path} has both arcs and edges, but a network is either directed or not. Keep one kind.")
+    if kinds:  # Pajek writes an empty section for the other kind, which would decide the direction
+        text = re.sub(rf"(?im)^\s*\*{({'arcs', 'edges'} - kinds).pop()}[^\n]*$", "", text)
+    graph = _with_igraph(path, "Pajek", text)
+    if "name" not in graph.vs.attributes():
+        graph.vs["id"] = range(1, graph.vcount() + 1)
+    return _restored(from_igraph(graph, str(path)), path, text, "name")
+
+
+def _gexf(path: Path) -> RawGraph:
+    import networkx
+
+    text = _xml(path)
+    with _parsing(path, "GEXF"):
+        graph = networkx.read_gexf(io.BytesIO(text.encode()))
+    for _, attributes in graph.nodes(data=True):
+        attributes.pop("viz", None)
+    return _restored(from_networkx(graph, str(path)), path, text, None)
+
+
+def _matrix_market(path: Path) -> RawGraph:
+    from scipy.io import mmread
+
+    data = read_text(path).encode()
+    with _parsing(path, "Matrix Market"):
+        matrix = mmread(io.BytesIO(data))
+    return from_scipy(matrix, str(path), first_id=1)
+
+
+def _npz(path: Path) -> RawGraph:
+    from scipy.sparse import load_npz
+
+    data = read_bytes(path)
+    with _parsing(path, "npz"), np.load(io.BytesIO(data)) as arrays:
+        if "description" not in arrays:
+            return from_scipy(load_npz(io.BytesIO(data)), str(path))
+        description = parse_versioned(arrays["description"].item(), path, "network", saved.FORMAT_VERSION)
+        columns = {"stratum": pl.Series(arrays["labels"]).gather(arrays["strata"])}
+        for index, name in enumerate(description["nodes"]["columns"]):
+            if name != "stratum":
+                values = pl.Series(arrays[f"column_{index}"])
+                columns[name] = values.set(pl.Series(arrays[f"missing_{index}"]), None)
+        graph = RawGraph(Table(str(path), pl.DataFrame(columns)), arrays["edges"], description["directed"])
+        return saved.restore(graph, description)
+
+
+def _xml(path: Path) -> str:
+    """Without the declaration, whose encoding no longer holds."""
+    return re.sub(r"^\s*<\?xml[^>]*\?>", "", read_text(path))
+
+
+def _with_igraph(path: Path, format: str, text: str) -> Any:
     import igraph
 
-    with warnings.catch_warnings(action="ignore"):
-        return from_igraph(igraph.Graph.Read_GML(str(path)), str(path))
+    # igraph decodes only some entities in GML and Pajek, so all are hidden from it and decoded here.
+    hidden = format != "GraphML"
+    with tempfile.TemporaryDirectory() as folder, _parsing(path, format):
+        copy = Path(folder, "graph")
+        copy.write_text((text.replace("&", "\ue000") if hidden else text) + "\n", encoding="utf-8")
+        graph = getattr(igraph.Graph, f"Read_{format}")(str(copy))
+    for name in graph.vs.attributes() if hidden else []:
+        graph.vs[name] = [_decoded(value) if isinstance(value, str) else value for value in graph.vs[name]]
+    return graph
 
 
-READERS: dict[str, Callable[[Path], RawGraph]] = {".gml": _gml}
+def _decoded(text: str) -> str:
+    def character(entity: re.Match[str]) -> str:
+        return chr(int(entity[1])) if entity[1] else html.unescape(entity[0])
+
+    return re.sub(r"&(?:#(\d{1,6})|#x\w+|\w+);", character, text.replace("\ue000", "&"))
+
+
+@contextmanager
+def _parsing(path: Path, format: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (StcmError, MemoryError):
+        raise
+    except Exception as error:  # each parser has errors of its own
+        reason = re.sub(r"^Error at \S+ ", "", str(error)).strip(". \n")
+        raise StcmError(f"{path} is not a readable {format} file: {reason}.") from None
+
+
+def _restored(graph: RawGraph, path: Path, text: str, id_attribute: str | None) -> RawGraph:
+    """A file from stcm has a comment that describes it. igraph gives a missing value as empty text."""
+    frame, comment = graph.nodes.frame.with_columns(pl.col(pl.String).replace("", None)), _DESCRIPTION.search(text)
+    if comment is None:
+        graph.nodes.frame = frame
+        return graph
+    with saved.blaming_damage(path):
+        description = parse_versioned(base64.b64decode(comment[1]), path, "network", saved.FORMAT_VERSION)
+        keys = description["keys"]
+        if id_attribute in frame.columns:
+            frame = frame.with_columns(id=id_attribute)
+        columns = {name: frame[key] for name, key in keys.items() if key in frame.columns}
+        graph.nodes.frame = pl.DataFrame({"id": frame["id"]} | columns)
+        graph.directed = description["directed"]
+        return saved.restore(graph, description)
+
+
+READERS: dict[str, Callable[[Path], RawGraph]] = {
+    ".gml": _gml,
+    ".graphml": _graphml,
+    ".xml": _graphml,
+    ".gexf": _gexf,
+    ".net": _pajek,
+    ".paj": _pajek,
+    ".pajek": _pajek,
+    ".mtx": _matrix_market,
+    ".npz": _npz,
+}

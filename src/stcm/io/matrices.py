@@ -53,7 +53,7 @@ def _has_header(frame: pl.DataFrame) -> bool:
     """Words, an empty corner, one row too many, or the same rising numbers along the top and down the side."""
     top = pl.Series(frame.row(0), dtype=pl.String)
     if top.has_nulls() or not cells.is_number(top[1:] if len(top) > frame.height else top).all():
-        return bool(top[0] is None or top[-1] is None or top.drop_nulls().pipe(cells.is_number).not_().any())
+        return bool(top[0] is None or top[-1] is None or not cells.is_number(top.drop_nulls()).all())
     limits = top.cast(pl.Int64, strict=False)
     return (
         frame.height == frame.width + 1 and not limits.has_nulls() and limits.is_sorted() and limits.is_unique().all()

@@ -113,7 +113,7 @@ def _population(table: Table, attributes: Sequence[str]) -> Population | Floats:
         raise StcmError(f"Name one column of {table.name} 'population'. It has: {cells.listing(table.frame.columns)}.")
     if len(again := (~groups.select(pl.struct(pl.all()).is_first_distinct()).to_series()).arg_true()):
         raise StcmError(
-            f"{table.place(again[0] % table.frame.height)}: {groups[again[0], 0]} is listed again. Keep one place and year."
+            f"{table.place(again[0] % table.frame.height)}: {groups[again[0], 0]} recurs. Keep one place and year."
         )
     counts = _counts(table, sexes if groups.height > table.frame.height else [str(count)])
     if not counts.any():

@@ -34,7 +34,7 @@ def positions(values: pl.Series, ids: pl.Series) -> Ints:
         if min(wanted.min(), known.min()) >= 0 and top < 4 * (len(ids) + len(values)):  # indexing beats hashing
             lookup = np.full(top + 1, -1, np.int32)
             lookup[known] = np.arange(len(ids))
-            return lookup[wanted]
+            return np.take(lookup, wanted)
     if values.dtype != ids.dtype:
         values, ids = values.cast(pl.String), ids.cast(pl.String)
     numbered = pl.DataFrame({"id": ids, "at": np.arange(len(ids), dtype=np.int32)})

@@ -102,7 +102,7 @@ class Table:
         for row, column in np.argwhere(~(np.isfinite(values) & (values >= 0)))[:1].tolist():
             found = self.frame[row, names[column]]
             raise StcmError(
-                f"{self.place(row)}: {names[column]} is {'empty' if found is None else found}, but must be a number from 0 up."
+                f"{self.place(row)}: {names[column]} is {found or 'empty'}, but must be a number from 0 up."
             )
         return values.copy()
 

@@ -9,16 +9,25 @@ from stcm.version import __version__
 
 
 def write_versioned(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+    path.write_text(versioned_text(kind, version, content), encoding="utf-8", newline="\n")
+
+
+def versioned_text(kind: str, version: int, content: dict[str, Any]) -> str:
     header = {"format": f"stcm-{kind}", "format_version": version, "stcm_version": __version__}
-    path.write_text(_layout(header | content) + "\n", encoding="utf-8", newline="\n")
+    return _layout(header | content) + "\n"
 
 
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
     """The content of a file of this kind, if its format is `version` or older."""
     try:
-        content = json.loads(path.read_bytes())
+        return parse_versioned(path.read_bytes(), path, kind, version)
     except OSError as error:
         raise StcmError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_versioned(text: str | bytes, path: Path, kind: str, version: int) -> dict[str, Any]:
+    try:
+        content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise StcmError(f"{path} is damaged, or is not an stcm {kind} file: {error}.") from None
     if not isinstance(content, dict) or content.pop("format", None) != f"stcm-{kind}":
