@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
-
 from shared_data import shared
+
 from stcm import StcmError, fit_country, fit_matrix, read_survey
 from stcm.fitting.matrices import POLYMOD_DISPERSION
 
@@ -33,6 +33,12 @@ def test_matrices_as_people_save_them(tmp_path, text):
     model = fit_matrix(tmp_path / "m.csv", {"0-19": 100, "20+": 50})
     assert model.labels == ["[0,20)", "20+"]
     assert_allclose(contacts(model), SYMMETRISED)
+
+
+def test_a_gap_in_the_first_cell_is_not_a_corner(tmp_path):
+    (tmp_path / "m.csv").write_text(",1.5,2.5\n1.5,1,1\n2.5,1,1\n")
+    with pytest.raises(StcmError, match="row 1: column_1 is empty"):
+        fit_matrix(tmp_path / "m.csv", [1, 1])
 
 
 def test_the_network_shows_the_symmetrised_contacts():
@@ -79,4 +85,4 @@ def test_a_country():
     assert (len(kenya.labels), kenya.balance) == (16, "average")
     assert kenya.shares[:3].sum() > 0.35 > 0.15 > japan.shares[0]
     with pytest.raises(StcmError, match="Kenya"):
-        fit_country("Kenia")
+        fit_country("Kenyya")

@@ -6,8 +6,8 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
-
 from shared_data import shared
+
 from stcm import StcmError, fit_survey, load_model, read_survey
 
 

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 import scipy.io
 import scipy.sparse
-
 from shared_data import shared
+
 from stcm import StcmError, fit_network, read_network
 
 
@@ -35,9 +35,10 @@ def named_edges(network):
         ",a,b\n0,1.0,2.0\n1,2.0,3.0\n2,3.0,4.0\n",
         "from,to\n1,2\nfrom,to\n2,3\n3,4\n",
         "from\tto\n1\t2\n2\t3\n3\t4\n".encode("utf-16"),
+        "1.000000e+00 2.000000e+00\n2.000000e+00 3.000000e+00\n3.000000e+00 4.000000e+00\n",
         gzip.compress(b"1 2 7\n2 3 7\n3 4 8\n", mtime=0),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_edge_lists_as_people_save_them(tmp_path, content):
     assert named_edges(read_network(write(tmp_path, content))) == {frozenset((a, a + 1)) for a in (1, 2, 3)}
@@ -58,6 +59,7 @@ def test_ids_stay_as_written(tmp_path, names):
         ("boss,worker\nann,bo\nbo,cy\n", "--header or --no-header"),
         ("1,2\n2,3\n3,\n4,5\n", "row 3"),
         ("1,2\n2,3\n3,NA\n4,5\n", "row 3"),
+        ("1,2\n#REF!,3\n4,5\n", "row 2"),
         ('1,2\n2,"3\n4,5\n', "line 2"),
         ("0,1,1\n1,0,0\n1,0,0\n", "looks like a matrix"),
     ],
@@ -75,7 +77,7 @@ def test_duplicates_and_loops_are_counted(tmp_path):
         assert network.report.dropped_self_loops == 1
 
 
-NODES = {"Id": ["c", "a", "b", "lone"], "Sex": ["f", "m", "f", "m"], "age": [70, 3, 20, 19.5]}
+NODES = {"Id": ["c", "a", "b", "lone"], "Sex": ["f", "m", "f", "m"], "age": [70.0, 3.0, 20.0, 19.5]}
 EDGES = {"source": ["a", "b"], "target": ["b", "c"]}
 
 
@@ -90,6 +92,13 @@ def test_tables_of_every_kind(tmp_path, form):
     assert network.nodes["id"].to_list() == NODES["Id"]
     assert network.nodes["stratum"].to_list() == ["f × 65+", "m × [0,20)", "f × [20,65)", "m × [0,20)"]
     assert network.edges.tolist() == [[1, 2], [2, 0]]
+
+
+def test_a_typed_table_may_spell_a_value_in_several_ways(tmp_path):
+    edges = write(tmp_path, 'from,to\n"1,200",7\n8,1200\n')
+    network = read_network(edges, nodes=write(tmp_path, "id,sex\n7,male\n8,MALE\n1200,male\n", "n.csv"), strata="sex")
+    assert (network.n, network.labels) == (3, ["male"])
+    assert "another letter case: 1" in str(network.report)
 
 
 def test_nodes_with_no_stratum_are_never_dropped_silently():

@@ -7,12 +7,17 @@ import typer
 
 import stcm
 from stcm.cli.console import AsJson, Force, show, showing_progress
+from stcm.errors import StcmError
+from stcm.io.formats import output_format
 from stcm.runtime.output import check_target
 
 
 def generate(
-    model: Annotated[str, typer.Argument(help="A model file, or polymod, polymod-paper or polblogs.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A folder, or a .graphml, .gml, .gexf, .net or .npz file.")
+    ],
+    model: Annotated[str | None, typer.Argument(help="A model file, or polymod, polymod-paper or polblogs.")] = None,
+    country: Annotated[str | None, typer.Option(help="Use this country's contact matrix, in place of MODEL.")] = None,
     n: Annotated[float | None, typer.Option("-n", metavar="COUNT", help="The number of nodes: 1000000 or 1e6.")] = None,
     copies: Annotated[int | None, typer.Option(help="Copies of a fitted network's nodes, in place of -n.")] = None,
     p: Annotated[float | None, typer.Option("-p", help="From 0 (no triangles closed) to 1 (the most).")] = None,
@@ -22,15 +27,20 @@ def generate(
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Without it, a seed is drawn and reported.")] = None,
     threads: Annotated[int | None, typer.Option(help="All cores by default. The result is the same.")] = None,
+    format: Annotated[str | None, typer.Option(help="A folder's tables: csv (the default) or parquet.")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Draw a network from a model and save it."""
+    if (model is None) == (country is None):
+        raise StcmError("Give either a model or --country.")
+    output_format(output, format)
     check_target(output, force)
     options: dict[str, Any] = {"n": n, "copies": copies, "p": p, "method": method, "balance": balance}
     with showing_progress():
-        network = stcm.load_model(model).sample(**options, seed=seed, threads=threads)
-        network.save(output, overwrite=force)
+        source = stcm.fit_country(str(country)) if model is None else stcm.load_model(model)
+        network = source.sample(**options, seed=seed, threads=threads)
+        network.save(output, format=format, overwrite=force)
     size = {"nodes": network.n, "edges": len(network.edges), "directed": network.directed}
     links = "arcs" if network.directed else "edges"
     show(

@@ -12,7 +12,7 @@ from stcm.errors import StcmError
 from stcm.io import cells
 from stcm.io.bands import band_codes, band_labels, checked_limits
 from stcm.io.populations import Population
-from stcm.io.strata import JOINER, in_order
+from stcm.io.strata import JOINER, in_order, usual_spellings
 
 UNKNOWN, TOO_YOUNG = -1, -2
 
@@ -40,16 +40,13 @@ def factor(days: pl.DataFrame, contacts: pl.DataFrame, name: str, age_limits: It
             np.select([np.isnan(age), age < limits[0]], [UNKNOWN, TOO_YOUNG], band_codes(age, limits)) for age in ages
         )
         return Factor(name, band_labels(limits), next(codes), next(codes), limits)
-    # Of several spellings, the commonest gives the label.
-    spellings = own.drop_nulls().to_frame("value").group_by("value").len().sort(["len", "value"])["value"]
-    commonest = dict(zip(map(category, cells.as_text(spellings)), spellings, strict=True))
-    labels = in_order(pl.Series(list(commonest.values()), dtype=own.dtype))
+    labels = in_order(pl.Series(list(usual_spellings(own, category).values()), dtype=own.dtype))
     return Factor(name, labels, _codes(own, labels), _codes(met, labels))
 
 
 def category(value: str) -> str:
     """`F`, `f` and `Female` are one category."""
-    return _SEXES.get(value.casefold(), value.casefold())
+    return _SEXES.get(cells.folded(value), cells.folded(value))
 
 
 def product_labels(factors: list[Factor]) -> list[str]:

@@ -17,7 +17,7 @@ from stcm.io.matrices import Matrix, read_matrix
 from stcm.io.populations import Population, read_population
 from stcm.models.distribution import DistributionModel
 
-POLYMOD_DISPERSION = 2.4
+POLYMOD_DISPERSION = 2.3
 """The maximum-likelihood value for POLYMOD's daily contacts, with a mean for each five-year age group."""
 
 _PUBLISHED_LIMITS = {16: np.arange(0.0, 80, 5), 85: np.arange(85.0)}  # Prem's and Mistry's

@@ -1,19 +1,27 @@
 """What the text in a table's cells means: names, numbers, ids and missing values."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import polars as pl
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", ".", "?"]
+MISSING += ["#div/0!", "#ref!", "#value!", "#name?", "#num!"]
 
 _WHOLE = r"^(0|-?[1-9]\d{0,17})(\.0+)?$"
+_FORMATTED_WHOLE = rf"{_WHOLE}|^[1-9]\d{{0,2}}([,.\s]\d{{3}}){{1,5}}$|^\d(\.\d+)?[eE]\+0?\d$"
 _FORMULA = r"'*[=+\-@\t\r]"
 
 
 def key(name: object) -> str:
     """A name without its letter case and punctuation, so that `Part ID` finds `part_id`."""
     return re.sub(r"[\W_]+", "", str(name)).casefold() or str(name)
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in letter case or in how Unicode composes them."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def find(wanted: Iterable[object], names: Iterable[str]) -> str | None:
@@ -64,7 +72,16 @@ def as_ids(column: pl.Series) -> pl.Series:
     numbers = text.cast(pl.Int64, strict=False)
     if numbers.null_count() == text.null_count() and not text.str.contains(r"^(\+|-0|0.)").any():
         return numbers
-    return text.str.replace(r"\.0+$", "").cast(pl.Int64) if text.str.contains(_WHOLE).all() else text
+    if not all(part.str.contains(_FORMATTED_WHOLE).all() for part in (text.head(100), text)):
+        return text
+    # Whole numbers that a spreadsheet or NumPy has formatted: 12.0, 1,200 or 1.2e+03.
+    plain = text.str.replace(r"\.0+$", "") if not text.str.contains(r"\.\d*[1-9]\d*$").any() else text
+    scientific = text.str.contains("[eE]").fill_null(False)
+    values = text.cast(pl.Float64, strict=False)
+    if (values.filter(scientific) % 1 != 0).any():
+        return text
+    whole = plain.str.replace_all(r"[,.\s]", "").cast(pl.Int64, strict=False)
+    return values.cast(pl.Int64, strict=False).zip_with(scientific, whole)
 
 
 def typed(column: pl.Series) -> pl.Series:

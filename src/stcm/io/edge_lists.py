@@ -59,13 +59,12 @@ def join_nodes(graph: RawGraph, table: Table) -> RawGraph:
     own = graph.nodes.frame
     if table.header is None and table.frame.height > 1 and _heads_nodes(table, own["id"]):
         table.take_header()
+    if table.frame.is_empty():
+        raise StcmError(f"{table.name} has no rows.")
     name = _id_column(table, own["id"])
     ids = _ids(table, [name]).alias("id")
     others = [column for column in table.frame if column.name != name]
-    attributes = [
-        cells.typed(cells.unguard_formulas(c)) if table.lines is not None and c.dtype == pl.String else c
-        for c in others
-    ]
+    attributes = [cells.typed(cells.unguard_formulas(c)) if table.typed_in else c for c in others]
     table.frame = pl.DataFrame([ids, *(c.alias("id_in_file") if c.name == "id" else c for c in attributes)])
     if ids.n_unique() < len(ids):
         table.leave_out(
@@ -94,7 +93,9 @@ def join_nodes(graph: RawGraph, table: Table) -> RawGraph:
         frame = frame.hstack(
             rest.select(pl.all().gather(pl.Series(positions(frame["id"], own["id"])).replace(-1, None)))
         )
-    nodes = Table(table.name, frame, header=table.header, notes=graph.nodes.notes + table.notes)
+    nodes = Table(
+        table.name, frame, header=table.header, notes=graph.nodes.notes + table.notes, typed_in=table.typed_in
+    )
     return replace(graph, nodes=nodes, edges=number[graph.edges], labels=None)
 
 

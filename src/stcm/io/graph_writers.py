@@ -16,6 +16,7 @@ from stcm.runtime.progress import progress
 from stcm.runtime.versioned import versioned_text
 
 _ROWS_AT_ONCE = 2**19
+_XML_SPECIAL = r'[&<>"\t\n\r]'
 # Names that these formats, or their readers, keep for themselves.
 _RESERVED = {
     "id",
@@ -193,13 +194,13 @@ def _escaped(column: pl.Series, format: str) -> pl.Series:
             f"{column.name} holds {bad[0]!r}, with a character that {format} cannot. Save a folder instead."
         )
     # GML is ASCII. networkx takes a backslash in a Pajek file for an escape.
-    special = {"gml": r'[&"]|[^ -~]', "pajek": r'[&"\\\t\n\r]'}.get(format, r'[&<>"\t\n\r]')
+    special = {"gml": r'&[\w#]+;|"|[^ -~]', "pajek": r'&[\w#]+;|["\\\t\n\r]'}.get(format, _XML_SPECIAL)
     risky = text.filter(text.str.contains(special)).unique()
     return text.replace(risky, pl.Series([_entities(value, special) for value in risky], dtype=pl.String))
 
 
-def _entities(text: str, special: str = r'[&<>"\t\n\r]') -> str:
-    return re.sub(special, lambda match: f"&#{ord(match[0])};", text)
+def _entities(text: str, special: str = _XML_SPECIAL) -> str:
+    return re.sub(special, lambda match: f"&#{ord(match[0][0])};{match[0][1:]}", text)
 
 
 def _xml_type(kind: pl.DataType) -> str:

@@ -17,8 +17,8 @@ WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 _SAMPLE_CHARACTERS = 2**18
 _SAMPLE_LINES = 40
-# A comment, but not a row that starts with a hashtag.
-_COMMENT = re.compile(r"\n(?!#[^\W\d]\w*(?:[,;\t|]| #\w))[#%][^\n]*")
+# A comment, but not a row that starts with a hashtag or a spreadsheet's error.
+_COMMENT = re.compile(r"\n(?!#[^\W\d][\w/!?]*(?:[,;\t|]| #\w))[#%][^\n]*")
 
 
 class Grid(NamedTuple):

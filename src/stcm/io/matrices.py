@@ -27,7 +27,7 @@ def read_matrix(source: Any, sheet: str | None = None) -> Matrix:
             raise StcmError(f"A contact matrix must be square, not {values.shape[0]} × {values.shape[1]}.")
         return Matrix(values, getattr(source, "labels", None), [])
     table = read_table(source, "matrix", header=False, sheet=sheet)
-    if table.lines is not None and _has_header(table.frame):
+    if table.typed_in and _has_header(table.frame):
         table.take_header()
     height, names = table.frame.height, table.frame.columns
     if len(names) not in (height, height + 1) or not height:
@@ -50,14 +50,15 @@ def read_matrix(source: Any, sheet: str | None = None) -> Matrix:
 
 
 def _has_header(frame: pl.DataFrame) -> bool:
-    """Words, an empty corner, one row too many, or the same rising numbers along the top and down the side."""
+    """Mostly words; or rising whole numbers, with a corner that is no number or with a row too many."""
     top = pl.Series(frame.row(0), dtype=pl.String)
-    if top.has_nulls() or not cells.is_number(top[1:] if len(top) > frame.height else top).all():
-        return bool(top[0] is None or top[-1] is None or not cells.is_number(top.drop_nulls()).all())
-    limits = top.cast(pl.Int64, strict=False)
-    return (
-        frame.height == frame.width + 1 and not limits.has_nulls() and limits.is_sorted() and limits.is_unique().all()
-    )
+    has_corner = not cells.is_number(top[:1])[0]
+    names = (top[1:] if has_corner and frame.height > 1 else top).drop_nulls()
+    if 2 * cells.is_number(names).sum() < len(names):
+        return True
+    limits = names.cast(pl.Int64, strict=False)
+    rising = not limits.has_nulls() and limits.is_sorted() and limits.is_unique().all()
+    return rising and frame.height == len(names) + 1
 
 
 def _real(labels: list[str] | None) -> list[str] | None:

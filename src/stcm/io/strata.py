@@ -1,8 +1,8 @@
 """From the nodes' attributes to their strata."""
 
 import re
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -38,6 +38,12 @@ def in_order(values: pl.Series) -> list[str]:
     return sorted(distinct, key=lambda text: re.sub(r"\d+", lambda digits: digits[0].zfill(20), text))
 
 
+def usual_spellings(values: pl.Series, meaning: Callable[[str], str]) -> dict[str, Any]:
+    """The commonest value for each meaning."""
+    rising = values.drop_nulls().to_frame("value").group_by("value").len().sort(["len", "value"])["value"]
+    return dict(zip(map(meaning, cells.as_text(rising)), rising, strict=True))
+
+
 def stratify(nodes: Table, wanted: Cuts) -> tuple[Ints, list[str]]:
     """Each node's code, or -1 where it has no value, and the labels of the combinations that occur."""
     codes, labels = np.zeros(nodes.frame.height, np.int64), ["all"]
@@ -57,9 +63,12 @@ def stratify(nodes: Table, wanted: Cuts) -> tuple[Ints, list[str]]:
 def _categories(nodes: Table, column: pl.Series) -> tuple[Ints, list[str]]:
     column = column.replace("", None) if column.dtype == pl.String else cells.without_missing(column)
     _check_count(column.drop_nulls().n_unique(), column.name)
+    if nodes.typed_in and column.dtype == pl.String:
+        usual = usual_spellings(column, cells.folded)
+        spelled = column.replace({value: usual[cells.folded(value)] for value in column.drop_nulls().unique()})
+        nodes.note(f"values of {column.name} merged with another letter case", int((spelled != column).sum()))
+        column = spelled
     labels = in_order(column)
-    if alike := [(a, b) for a, b in pairwise(sorted(labels, key=str.casefold)) if a.casefold() == b.casefold()]:
-        nodes.notes.append(f"Strata that differ only in letter case are kept apart, such as {' and '.join(alike[0])}")
     return positions(cells.as_text(column), pl.Series(labels, dtype=pl.String)), labels
 
 

@@ -70,7 +70,7 @@ def _ages(table: Table, name: str) -> pl.Series | None:
 def _age(value: str, table: Table, column: pl.Series) -> float | None:
     if bounds := age_range(value):
         low, high = bounds
-        return low if high in (low, math.inf) else (low + high) // 2
+        return float(low if high in (low, math.inf) else (low + high) // 2)
     if value.removeprefix("-").isdecimal():
         return float(value)
     if not any(map(str.isdecimal, value)):  # "Prefer not to say"

@@ -1,6 +1,7 @@
 """Tables as people save them: CSV and its relatives, workbooks, Parquet, and data frames."""
 
 import os
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -34,6 +35,8 @@ class Table:
     """None if the content does not tell; the first row is then among the data."""
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
+    typed_in: bool = False
+    """Whether it comes from a text file or worksheet, where people may have spelled one value in several ways."""
 
     def find(self, *names: object) -> str | None:
         return cells.find(names, self.frame.columns)
@@ -181,12 +184,12 @@ def _table(name: str, grid: Grid, known: set[str], header: bool | None) -> Table
         raise StcmError(f"{name} has no rows.")
     filled = grid.cells.select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
     lines = pl.int_range(1, len(filled) + 1, dtype=pl.UInt32, eager=True)
-    table = Table(name, grid.cells, lines, separator=grid.separator)
+    table = Table(name, grid.cells, lines, separator=grid.separator, typed_in=True)
     table.note("comment lines skipped", grid.comments)
     if (filled == 0).any():
         table.frame, table.lines = table.frame.filter(filled > 0), lines.filter(filled > 0)
     _cut_footnotes(table)
-    start, found = _find_header(table.frame.head(_SAMPLE_ROWS), known)
+    start, found = _below_title(table, known) or _find_header(table.frame.head(_SAMPLE_ROWS), known)
     table.leave_out(pl.int_range(table.frame.height, eager=True) < start, "rows above the table skipped")
     table.frame = table.frame.select(column.name for column in table.frame if column.null_count() < len(column))
     table.frame.columns = _distinct([None] * table.frame.width)
@@ -207,6 +210,17 @@ def _cut_footnotes(table: Table) -> None:
         if lines[-count] > lines[-count - 1] + 1:
             below = pl.int_range(table.frame.height, eager=True) >= table.frame.height - count
             return table.leave_out(below, "rows below the table skipped")
+
+
+def _below_title(table: Table, known: set[str]) -> tuple[int, bool] | None:
+    """A clear header below an empty line ends a title, even one that looks like a row of the table."""
+    assert table.lines is not None
+    for row in (table.lines.head(_TOP_ROWS // 2).diff() > 1).arg_true():
+        title, rest = table.frame.head(row).rows(), table.frame.slice(row, _SAMPLE_ROWS)
+        has_words = all(re.search(r"[^\W\d_]", "".join(filter(None, line))) for line in title)
+        if has_words and len(rest) > row and rest.row(0) not in title and _find_header(rest, known) == (0, True):
+            return row, True
+    return None
 
 
 def _find_header(top: pl.DataFrame, known: set[str]) -> tuple[int, bool | None]:
