@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stcm.arrays import Ints
-from stcm.runtime.jit import subroutine
+from stcm.arrays import Flags, Ints
+from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.random import GOLDEN
 
 EMPTY = 0  # the key of the self-loop at node 0, and self-loops are never stored
@@ -16,13 +16,13 @@ def empty_set(edges: int) -> Ints:
 
 @subroutine
 def edge_key(u: int, v: int, directed: bool) -> int:
-    return np.int64(u) << 32 | v if directed else np.int64(min(u, v)) << 32 | max(u, v)  # type: ignore[return-value]
+    return wide(u) << 32 | v if directed else wide(min(u, v)) << 32 | max(u, v)
 
 
 @subroutine
 def _home(key: int, mask: int) -> int:
     mixed = np.uint64(key) * GOLDEN
-    return np.int64((mixed ^ (mixed >> np.uint64(32))) * GOLDEN >> np.uint64(24)) & mask  # type: ignore[return-value]
+    return wide((mixed ^ (mixed >> np.uint64(32))) * GOLDEN >> np.uint64(24)) & mask
 
 
 @subroutine
@@ -37,7 +37,7 @@ def _slot(keys: Ints, key: int) -> int:
 @subroutine
 def is_free(keys: Ints, u: int, v: int, directed: bool) -> bool:
     """Whether the edge could be added to a simple graph."""
-    return u != v and keys[_slot(keys, edge_key(u, v, directed))] == EMPTY  # type: ignore[no-any-return]
+    return u != v and keys[_slot(keys, edge_key(u, v, directed))] == EMPTY
 
 
 @subroutine
@@ -62,3 +62,16 @@ def remove(keys: Ints, u: int, v: int, directed: bool) -> None:
             keys[hole], hole = keys[slot], slot
         slot = (slot + 1) & mask
     keys[hole] = EMPTY
+
+
+def add_all(keys: Ints, edges: Ints, directed: bool) -> Flags:
+    """Add the edges in order, and flag those that were not free."""
+    refused = np.empty(len(edges), np.bool_)
+    _add_all(keys, edges, directed, refused)
+    return refused
+
+
+@kernel
+def _add_all(keys: Ints, edges: Ints, directed: bool, refused: Flags) -> None:
+    for i in range(len(edges)):
+        refused[i] = not add(keys, edges[i, 0], edges[i, 1], directed)
