@@ -69,8 +69,7 @@ def as_ids(column: pl.Series) -> pl.Series:
     if column.dtype.is_integer() and column.dtype != pl.UInt64:
         return column.cast(pl.Int64)
     text = as_text(column)
-    numbers = text.cast(pl.Int64, strict=False)
-    if numbers.null_count() == text.null_count() and not text.str.contains(r"^(\+|-0|0.)").any():
+    if (numbers := _plain_integers(text)) is not None:
         return numbers
     if not all(part.str.contains(_FORMATTED_WHOLE).all() for part in (text.head(100), text)):
         return text
@@ -84,10 +83,19 @@ def as_ids(column: pl.Series) -> pl.Series:
     return values.cast(pl.Int64, strict=False).zip_with(scientific, whole)
 
 
+def _plain_integers(text: pl.Series) -> pl.Series | None:
+    numbers = text.cast(pl.Int64, strict=False)
+    if numbers.null_count() > text.null_count():
+        return None
+    return None if text.filter(text < "1").str.contains(r"^(\+|-0|0.)").any() else numbers
+
+
 def typed(column: pl.Series) -> pl.Series:
     """Integers, truth values or floats, if the whole column spells them."""
     if column.dtype != pl.String:
         return column
+    if column.head(1).str.contains(_WHOLE).all() and (whole := _plain_integers(column)) is not None:
+        return whole if whole.null_count() < len(whole) else column
     spellings = column.unique().drop_nulls()
     values = without_missing(spellings)
     known = values.drop_nulls()
@@ -102,6 +110,8 @@ def typed(column: pl.Series) -> pl.Series:
         maybe_thousands = known.str.contains(",").any() and not floats(known, ".").has_nulls()
         if maybe_thousands or values.drop_nulls().n_unique() < len(known):  # 1.1 and 1.10 are two codes
             return column
+    if values.dtype.is_numeric() and spellings.cast(values.dtype, strict=False).equals(values):
+        return column.cast(values.dtype, strict=False)
     return column.replace_strict(spellings, values, default=None)
 
 

@@ -125,7 +125,8 @@ def _read(source: Any, role: str, columns: Mapping[str, str]) -> Table:
 
 
 def _key(column: pl.Series) -> pl.Series:
-    return cells.as_text(cells.as_ids(cells.without_missing(column)))
+    ids = cells.as_ids(column)
+    return cells.as_text(cells.as_ids(cells.without_missing(ids)) if ids.dtype == pl.String else ids)
 
 
 def _values(column: pl.Series) -> pl.Series:

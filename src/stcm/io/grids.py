@@ -44,12 +44,13 @@ def text_grid(file: File) -> Grid:
     # A header of our own, wide enough for any row, lets titles and ragged rows through.
     width = max(line.count(separator) for line in sample) + 2
     data = (separator.join(map(str, range(width))) + text).encode()
+    padded = any(space in text for space in " \t\xa0" if space != separator) or (separator == " " and '"' in text)
     del text
     try:
-        cells = pl.read_csv(data, separator=separator, infer_schema=False)
+        cells = pl.read_csv(data, separator=separator, infer_schema=False, null_values="")
     except pl.exceptions.PolarsError:
         raise StcmError(f"{file}, {_first_bad_line(data.decode(), separator, width)}.") from None
-    return Grid(_trimmed(cells), separator, comments)
+    return Grid(_trimmed(cells) if padded else _used(cells), separator, comments)
 
 
 def sheet_grid(file: File, sheet: str | None, likely_names: list[str]) -> Grid:
@@ -87,10 +88,13 @@ def _single_spaced(text: str) -> str:
     return text.replace("\n ", "\n")
 
 
+def _used(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.select(column.name for column in cells if column.null_count() < len(column))
+
+
 def _trimmed(cells: pl.DataFrame) -> pl.DataFrame:
-    used = [column.name for column in cells if column.null_count() < len(column)]
     stripped = pl.all().str.strip_chars()
-    return cells.select(used).select(pl.when(stripped != "").then(stripped))
+    return _used(cells).select(pl.when(stripped != "").then(stripped))
 
 
 def _first_bad_line(text: str, separator: str, width: int) -> str:
