@@ -36,9 +36,11 @@ def named_edges(network):
         "from,to\n1,2\nfrom,to\n2,3\n3,4\n",
         "from\tto\n1\t2\n2\t3\n3\t4\n".encode("utf-16"),
         "1.000000e+00 2.000000e+00\n2.000000e+00 3.000000e+00\n3.000000e+00 4.000000e+00\n",
+        "1 2\t9\n2 3\t9\n3 4\t9\n",
+        "1 2 {}\n2 3 {'w': 1, 'x': 2}\n3 4 {'w': 1, 'x': 2}\n",
         gzip.compress(b"1 2 7\n2 3 7\n3 4 8\n", mtime=0),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_edge_lists_as_people_save_them(tmp_path, content):
     assert named_edges(read_network(write(tmp_path, content))) == {frozenset((a, a + 1)) for a in (1, 2, 3)}
@@ -49,6 +51,15 @@ def test_ids_stay_as_written(tmp_path, names):
     a, b, c = names
     network = read_network(write(tmp_path, f"{a},{b}\n{b},{c}\n".encode("cp1252")))
     assert named_edges(network) == {frozenset((a, b)), frozenset((b, c))}
+
+
+def test_a_word_among_the_weights_does_not_make_a_header(tmp_path):
+    assert len(read_network(write(tmp_path, "a,b,high\nb,c,1\nc,d,2\nd,a,3\n")).edges) == 4
+
+
+def test_tabs_outrank_the_commas_and_spaces_in_names(tmp_path):
+    network = read_network(write(tmp_path, "Smith, J\tDoe, K\nDoe, K\tLee, M\nLee, M\tSmith, J\n"))
+    assert (network.nodes["id"].to_list(), len(network.edges)) == (["Smith, J", "Doe, K", "Lee, M"], 3)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +73,7 @@ def test_ids_stay_as_written(tmp_path, names):
         ("1,2\n#REF!,3\n4,5\n", "row 2"),
         ('1,2\n2,"3\n4,5\n', "line 2"),
         ("0,1,1\n1,0,0\n1,0,0\n", "looks like a matrix"),
+        ("2.5,1.1,1\n1.2,3,0.5\n1,0.4,2\n", "needs --population"),
     ],
 )
 def test_doubtful_edge_lists_name_the_cause(tmp_path, content, message):

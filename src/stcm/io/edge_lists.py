@@ -31,6 +31,7 @@ def read_edge_list(
         raise StcmError(f"columns must name the two ends of an edge, not {columns!r}.")
     known = [name for name in columns or () if not str(name).isdecimal()] + [n for pair in _END_NAMES for n in pair]
     table = read_table(source, "edge", known, header=header, sheet=sheet)
+    _split_pairs(table)
     if table.frame.width < 2:
         raise StcmError(f"{table.name} has one column, but an edge list needs two.")
     if table.header is None and _starts_with_header(table, nodes):
@@ -97,6 +98,17 @@ def join_nodes(graph: RawGraph, table: Table) -> RawGraph:
         table.name, frame, header=table.header, notes=graph.nodes.notes + table.notes, typed_in=table.typed_in
     )
     return replace(graph, nodes=nodes, edges=number[graph.edges], labels=None)
+
+
+def _split_pairs(table: Table) -> None:
+    """Some collections put a space between an edge's ends, and tabs between its other values."""
+    if (
+        table.separator == "\t"
+        and not table.header
+        and all(part.str.contains(r"^\d+ \d+$").all() for part in (table.frame[:9, 0], table.frame[:, 0]))
+    ):
+        ends = table.frame[:, 0].str.split_exact(" ", 1).struct.rename_fields(["source", "target"])
+        table.frame, table.header = ends.struct.unnest().hstack(table.frame[:, 1:]), False
 
 
 def _ids(table: Table, names: list[str]) -> pl.Series:
@@ -177,12 +189,11 @@ def _refuse_matrix(table: Table) -> None:
     if frame.width < 3 or frame.width - frame.height not in (-1, 0, 1):
         return
     labelled = cells.as_text(frame[:, 0]).to_list() == frame.columns[1:] or frame.row(0)[0] is None
-    if (
-        labelled
-        or pl.concat(map(cells.as_text, frame[:, :2]))
-        .cast(pl.Float64, strict=False)
-        .is_in([0.0, 1.0], nulls_equal=True)
-        .all()
+    values = pl.concat(map(cells.as_text, frame[:, 1:] if table.header else frame)).drop_nulls()
+    ends = pl.concat(map(cells.as_text, frame[:, :2]))
+    unlike_ids = cells.as_ids(ends).dtype == pl.String or set(cells.as_ids(ends)) <= {0, 1}
+    if labelled or (
+        cells.is_number(values).all() and (frame.width > 6 or (unlike_ids and cells.is_number(ends).all()))
     ):
         raise StcmError(
             f"{table.name} looks like a matrix, not a list of edges. Give an adjacency matrix as a SciPy sparse array "

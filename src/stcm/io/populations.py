@@ -90,7 +90,9 @@ def _population(table: Table, attributes: Sequence[str]) -> Population | Floats:
         raise StcmError(f"{table.name} has no rows.")
     if table.frame.width == 1:
         return _counts(table, table.frame.columns)
-    named = {name: found for name in attributes if (found := table.find(name, *_SEX * (name in _SEX)))}
+    named = {
+        name: found for name in attributes if name != "age" and (found := table.find(name, *_SEX * (name in _SEX)))
+    }
     age = table.find(*_AGE) or next(iter(named.values()), table.frame.columns[0])
     if age not in named.values() and not set(_SEX) & set(named) and (sex := table.find(*_SEX)):
         named["sex"] = sex

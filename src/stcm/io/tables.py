@@ -227,29 +227,34 @@ def _find_header(top: pl.DataFrame, known: set[str]) -> tuple[int, bool | None]:
     """The table's first row, below any titles, and whether it is a header."""
     rows = [[value for value in row if value is not None] for row in top.rows()]
     usual = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    wide = [at for at, row in enumerate(rows[:_TOP_ROWS]) if len(row) >= max(2, usual - 1)]
     seen = Counter(value for row in rows for value in set(row))
-    candidates = [index for index, row in enumerate(rows[:_TOP_ROWS]) if len(row) >= max(2, usual - 1)]
+    # A header's names are values in no other row, unless the header is repeated.
+    own = [[value for value in row if seen[value] == rows.count(row)] for row in rows[:_TOP_ROWS]]
+    known_names = [sum(cells.key(value) in known for value in values) for values in own]
 
-    # A known name that no other row holds as a value; a repeated header does not count against it.
-    def names_known(row: list[str]) -> int:
-        return sum(cells.key(value) in known and seen[value] == rows.count(row) for value in row)
-
-    # A column of numbers starts below the header.
-    number = cells.is_number(pl.concat(top.get_columns())).to_numpy().reshape(top.width, -1).T
-    word = (
-        ~number & cells.without_missing(pl.concat(top.get_columns())).is_not_null().to_numpy().reshape(top.width, -1).T
+    values = pl.concat(top.get_columns())
+    number, filled = (
+        flags.to_numpy().reshape(top.width, -1).T
+        for flags in (cells.is_number(values), cells.without_missing(values).is_not_null())
     )
-    half = len(rows) // 2
+    word, half = filled & ~number, len(rows) // 2
     numeric = number[half:].any(axis=0) & ~word[half:].any(axis=0)
     first_number = int(number[:, numeric].any(axis=1).argmax()) if numeric.any() else len(rows)
-    above = [index for index in candidates if index <= first_number]
-    best = max(above, key=lambda index: (names_known(rows[index]), len(rows[index]) == usual), default=None)
-    if best is not None and names_known(rows[best]) and (best == above[0] or best < first_number):
+
+    above = [at for at in wide if at <= first_number]
+    best = max(above, key=lambda at: (known_names[at], len(rows[at]) == usual), default=None)
+    if best is not None and known_names[best] and (best == above[0] or best < first_number):
         return best, True
-    if numeric.any():
-        worded = [index for index in above if index < first_number and word[index, numeric].any()]
-        return (worded[-1], True) if worded else (next(iter(candidates), 0), False)
-    return next(iter(candidates), 0), None
+    if worded := [at for at in above if word[at, numeric].any() and at < first_number and own[at][:2] == rows[at][:2]]:
+        return worded[-1], True
+    # A short row is data, not a title, if it holds only numbers or starts with a value that recurs.
+    data = [
+        at
+        for at, row in enumerate(rows)
+        if len(row) > 1 and (not word[at].any() or max(map(seen.__getitem__, row[:2])) > 1)
+    ]
+    return min(wide[:1] + data[:1], default=0), False if numeric.any() else None
 
 
 def _distinct(names: Sequence[str | None]) -> list[str]:
