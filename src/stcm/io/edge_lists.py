@@ -1,5 +1,6 @@
 """Edge lists, and the node tables that go with them."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from stcm.arrays import Ints
 from stcm.errors import StcmError
 from stcm.io import cells
 from stcm.io.raw import RawGraph, note_unused, positions
@@ -41,10 +43,8 @@ def read_edge_list(
     names = [table.column(name) for name in columns] if columns else _end_columns(table)
     count = table.frame.height
     progress("Numbering the nodes")
-    ends = _ids(table, names)
-    # Numbers keep their own order, and names that of the file.
-    ids = ends.unique().sort() if ends.dtype.is_integer() else ends.unique(maintain_order=True)
-    edges = positions(ends, ids).reshape(2, count).T
+    ids, ends = _numbered(_ids(table, names))
+    edges = ends.reshape(2, count).T
     graph = RawGraph(Table(table.name, ids.to_frame("id"), notes=table.notes), edges, _stated_direction(table))
     note_unused(graph.nodes, [name for name in table.frame.columns if name not in names])
     return graph
@@ -100,6 +100,21 @@ def join_nodes(graph: RawGraph, table: Table) -> RawGraph:
     return replace(graph, nodes=nodes, edges=number[graph.edges], labels=None)
 
 
+def _numbered(ends: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct ids, and each end's place among them. Numbers keep their own order, and names that of the file."""
+    if ends.dtype.is_integer():
+        ids = ends.unique().sort()
+        return ids, positions(ends, ids)
+    # Hashes are matched faster than text. Should two names share one, the next seed parts them.
+    for seed in itertools.count():
+        hashes = ends.hash(seed).reinterpret(signed=True)
+        firsts = hashes.arg_unique()
+        ids, places = ends.gather(firsts), positions(hashes, hashes.gather(firsts))
+        if ids.gather(places).equals(ends):
+            break
+    return ids, places
+
+
 def _split_pairs(table: Table) -> None:
     """Some collections put a space between an edge's ends, and tabs between its other values."""
     if (
@@ -132,10 +147,11 @@ def _ids(table: Table, names: list[str]) -> pl.Series:
 def _id_column(table: Table, ids: pl.Series) -> str:
     """The column that names the most nodes of the graph, among those that look like ids."""
     named = [found for name in _ID_NAMES if (found := table.find(name))]
-    sample = ids.head(_SAMPLE_ROWS)
+    sample = ids.head(100)
 
     def matches(name: str) -> int:
-        return int((positions(sample, cells.as_ids(table.frame[name]).drop_nulls().unique()) >= 0).sum())
+        values = cells.as_ids(table.frame[name]).drop_nulls()
+        return len(np.setdiff1d(positions(values, sample), -1))
 
     return max(dict.fromkeys([*named, *table.frame.columns[:2]]), key=matches)
 

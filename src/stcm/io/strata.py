@@ -65,9 +65,9 @@ def _categories(nodes: Table, column: pl.Series) -> tuple[Ints, list[str]]:
     _check_count(column.drop_nulls().n_unique(), column.name)
     if nodes.typed_in and column.dtype == pl.String:
         usual = usual_spellings(column, cells.folded)
-        spelled = column.replace({value: usual[cells.folded(value)] for value in column.drop_nulls().unique()})
-        nodes.note(f"values of {column.name} merged with another letter case", int((spelled != column).sum()))
-        column = spelled
+        if rare := set(column.drop_nulls().unique()) - set(usual.values()):
+            nodes.note(f"values of {column.name} merged with another letter case", int(column.is_in(list(rare)).sum()))
+            column = column.replace({value: usual[cells.folded(value)] for value in rare})
     labels = in_order(column)
     return positions(cells.as_text(column), pl.Series(labels, dtype=pl.String)), labels
 
