@@ -147,7 +147,7 @@ def _ids(table: Table, names: list[str]) -> pl.Series:
 def _id_column(table: Table, ids: pl.Series) -> str:
     """The column that names the most nodes of the graph, among those that look like ids."""
     named = [found for name in _ID_NAMES if (found := table.find(name))]
-    sample = ids.head(100)
+    sample = ids.gather_every(len(ids) // 100 + 1)
 
     def matches(name: str) -> int:
         values = cells.as_ids(table.frame[name]).drop_nulls()
