@@ -11,6 +11,7 @@ from .io.networks import read_network as read_network
 from .io.surveys import read_survey as read_survey
 from .models.base import Model as Model
 from .models.distribution import DistributionModel as DistributionModel
+from .models.layered import LayeredModel as LayeredModel
 from .models.sequence import SequenceModel as SequenceModel
 from .models.store import load_model as load_model
 from .network import Network as Network

@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 
 from stcm.arrays import Flags, Ints, counts, stratum_codes
 from stcm.errors import StcmError
+from stcm.layers.layering import Layering, Weights
 from stcm.report import Report
 from stcm.reports.displayed import Displayed
 from stcm.runtime.output import PathLike, whole_output
+from stcm.runtime.seeds import Seed, integer_seed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,6 +33,8 @@ class Network(Displayed):
         Each node's stratum: a code into `labels`, or its label.
     attributes
         More columns for the node table. `id` names the nodes.
+    layering
+        Each edge's layer and weight.
     """
 
     edges: Ints
@@ -38,6 +42,7 @@ class Network(Displayed):
     labels: list[str]
     directed: bool
     attributes: dict[str, Any]
+    layering: Layering | None
     report: Report
 
     def __init__(
@@ -48,6 +53,7 @@ class Network(Displayed):
         directed: bool = False,
         labels: Iterable[object] | None = None,
         attributes: Mapping[str, Any] | None = None,
+        layering: Layering | None = None,
     ) -> None:
         self.strata, self.labels = stratum_codes(strata, labels)
         self.directed = bool(directed)
@@ -63,17 +69,33 @@ class Network(Displayed):
             raise StcmError(f"edges must have two columns, not {pairs.shape[1]}.")
         if pairs.max(initial=-1) >= self.n:
             raise StcmError(f"An edge names node {pairs.max()}, but strata has only {self.n} nodes, numbered from 0.")
-        self.edges, self.report = _simplify(pairs, self.n, self.directed)
+        if layering and len(layering.codes) != len(pairs):
+            raise StcmError(f"There are layers for {len(layering.codes):,} of the {len(pairs):,} edges.")
+        kept, self.report = _simplify(pairs, self.n, self.directed)
+        self.edges, self.layering = pairs[kept], layering.take(kept) if layering else None
 
     @classmethod
     def _from_simple(
-        cls, edges: Ints, strata: Ints, directed: bool, labels: list[str], attributes: dict[str, Any], report: Report
+        cls,
+        edges: Ints,
+        strata: Ints,
+        directed: bool,
+        labels: list[str],
+        attributes: dict[str, Any],
+        report: Report,
+        layering: Layering | None = None,
     ) -> Self:
         """Skip the checks, for edges that are simple by construction."""
         network = cls.__new__(cls)
         network.edges, network.strata, network.directed = edges, strata, directed
         network.labels, network.attributes, network.report = list(labels), attributes, report
+        network.layering = layering
         return network
+
+    def _with_edges(self, edges: Ints, layering: Layering, report: Report) -> Network:
+        return self._from_simple(
+            edges, self.strata, self.directed, self.labels, dict(self.attributes), report, layering
+        )
 
     @property
     def n(self) -> int:
@@ -87,6 +109,52 @@ class Network(Displayed):
 
         labels = pl.Series(self.labels, dtype=pl.String)
         return pl.DataFrame({"id": np.arange(self.n), "stratum": labels.gather(self.strata)} | self.attributes)
+
+    @property
+    def weights(self) -> Weights | None:
+        """Each edge's weight, if it has one."""
+        return self.layering.weights if self.layering else None
+
+    @cached_property
+    def layers(self) -> dict[str, Network]:
+        """Each layer as a network over the same nodes; empty if there are none."""
+        if self.layering is None:
+            return {}
+        return {name: self._only([name], self.layering.rows(name)) for name in self.layering.names}
+
+    def without(self, *layers: str) -> Network:
+        """The same nodes, and the same edges and weights in the other layers."""
+        layering = self._layered()
+        closed = [layering.code(name) for name in layers]
+        if not (names := [name for name in layering.names if name not in layers]):
+            raise StcmError("At least one layer must be left.")
+        return self._only(names, ~np.isin(layering.codes, closed))
+
+    def redraw(self, layer: str, *, seed: Seed = None, threads: int | None = None) -> Network:
+        """The network with new edges in one layer, as for another day's casual contacts.
+
+        Each node keeps its degree there, and each pair of strata its edges' number and weights. The layer keeps its
+        clustering target, and links no pair that another layer links.
+        """
+        from stcm.layers.redraw import redraw
+
+        return redraw(self, self._layered(), layer, integer_seed(seed), threads)
+
+    def _layered(self) -> Layering:
+        if self.layering is None:
+            raise StcmError("This network has no layers. Fit its model with layers=True (--layers).")
+        return self.layering
+
+    def _only(self, names: list[str], rows: Flags | Ints | slice) -> Network:
+        part = self._layered().take(rows)
+        recode = np.array([names.index(name) if name in names else 0 for name in part.names], np.uint8)
+        others = [name for name in part.names if name not in names]
+        report = replace(
+            self.report,
+            layers={name: layer for name, layer in self.report.layers.items() if name in names},
+            notes=self.report.notes + [f"Layers left out: {', '.join(others)}"] * bool(others),
+        )
+        return self._with_edges(self.edges[rows], Layering(names, recode[part.codes], part.weights), report)
 
     def edge_table(self) -> Ints:
         """The number of edges from each stratum (row) to each stratum (column); symmetric if undirected."""
@@ -107,11 +175,12 @@ class Network(Displayed):
 
     def _subset(self, kept: Flags, reason: str) -> Network:
         new_number = np.cumsum(kept, dtype=np.int32) - np.int32(1)
-        edges = new_number[self.edges[kept[self.edges].all(axis=1)]]
+        inside = kept[self.edges].all(axis=1)
+        edges, layering = new_number[self.edges[inside]], self.layering.take(inside) if self.layering else None
         note = f"{reason}: left out {self.n - kept.sum():,} nodes and {len(self.edges) - len(edges):,} edges"
         attributes = self.nodes.filter(kept).drop("stratum").to_dict()
         report = replace(self.report, notes=[*self.report.notes, note])
-        return self._from_simple(edges, self.strata[kept], self.directed, self.labels, attributes, report)
+        return self._from_simple(edges, self.strata[kept], self.directed, self.labels, attributes, report, layering)
 
     def save(self, path: PathLike, *, format: str | None = None, overwrite: bool = False) -> None:
         """Write the network, whole or not at all, for `read_network` and other tools.
@@ -140,7 +209,7 @@ class Network(Displayed):
         return to_igraph(self)
 
     def to_scipy(self) -> Any:
-        """The adjacency matrix as a SciPy `csr_array` of ones; symmetric if undirected."""
+        """The adjacency matrix as a SciPy `csr_array` of ones, or of the weights; symmetric if undirected."""
         from stcm.io.objects import to_scipy
 
         return to_scipy(self)
@@ -151,19 +220,36 @@ class Network(Displayed):
 
         return to_pyg(self)
 
+    def to_starsim(self) -> dict[str, Any]:
+        """The `people` and `networks` of a simulation: `ss.Sim(**network.to_starsim(), diseases=...)`.
+
+        Agent `i` is node `i`, with its age. Each layer is a network of its own, whose `beta` holds the weights.
+        """
+        from stcm.io.simulators import to_starsim
+
+        return to_starsim(self)
+
+    def to_covasim(self) -> dict[str, Any]:
+        """The same for Covasim, with `pop_size`: `cv.Sim(**network.to_covasim())`."""
+        from stcm.io.simulators import to_covasim
+
+        return to_covasim(self)
+
     def __repr__(self) -> str:
         links = "arcs" if self.directed else "edges"
-        return f"<Network: {self.n:,} nodes, {len(self.edges):,} {links}, {len(self.labels):,} strata>"
+        layers = f"; {', '.join(self.layering.names)}" if self.layering else ""
+        return f"<Network: {self.n:,} nodes, {len(self.edges):,} {links}, {len(self.labels):,} strata{layers}>"
 
 
-def _simplify(pairs: Ints, n: int, directed: bool) -> tuple[Ints, Report]:
-    """Keep the first of each edge, in the order given."""
+def _simplify(pairs: Ints, n: int, directed: bool) -> tuple[Ints | slice, Report]:
+    """The rows to keep: the first of each edge, in the order given."""
     is_loop = pairs[:, 0] == pairs[:, 1]
-    edges = pairs[~is_loop] if is_loop.any() else pairs
+    kept = np.flatnonzero(~is_loop) if is_loop.any() else slice(None)
+    edges = pairs[kept]
     source, target = edges.T if directed else (np.minimum(*edges.T), np.maximum(*edges.T))
     keys = source.astype(np.int64) * n + target
     ordered = np.sort(keys)
     duplicates = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
     if duplicates:
-        edges = edges[np.sort(np.unique(keys, return_index=True)[1])]
-    return edges, Report(merged_duplicates=duplicates, dropped_self_loops=int(is_loop.sum()))
+        kept = np.flatnonzero(~is_loop)[np.sort(np.unique(keys, return_index=True)[1])]
+    return kept, Report(merged_duplicates=duplicates, dropped_self_loops=int(is_loop.sum()))

@@ -1,9 +1,10 @@
 """What was asked of a network, and what was got."""
 
 import math
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from stcm.reports.table import PARTICIPATION, participation_table
 from stcm.version import __version__
 
 
@@ -39,6 +40,38 @@ class Balance:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LayerReport:
+    """One layer of a sample. Its lists have a value for each of the report's `layer_strata`."""
+
+    edges: int
+    participation: list[float]
+    """The share of nodes with a contact in the layer."""
+    mean_degrees: list[float]
+    options: dict[str, Any] = field(default_factory=dict)
+    """Its `p`, `clustering` or `transitivity`."""
+    households: bool = False
+    changed_stubs: int = 0
+    balance: Balance | None = None
+    targets: dict[str, dict[str, float]] = field(default_factory=dict)
+    clustering: float | None = None
+    """The mean over all nodes. Both means are `None` unless the layer has a target or is made of households."""
+    clustering_from_degree_2: float | None = None
+    redraw_seed: int | None = None
+
+    def lines(self, name: str) -> list[str]:
+        lines = _target_lines(self.targets)
+        if self.clustering is not None:
+            lines.append(
+                f"Mean clustering: {self.clustering_from_degree_2:.4f} over nodes of degree 2 or more, "
+                f"{self.clustering:.4f} over all"
+            )
+        lines += self.balance.lines() if self.balance else []
+        head = f"Layer {name}: {self.edges:,} edges" + " in households" * self.households
+        head += f", drawn again with seed={self.redraw_seed}" * (self.redraw_seed is not None)
+        return [head, *(f"  {line}" for line in lines)]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """Where a network came from. Fields that do not apply to it keep their defaults."""
 
@@ -55,6 +88,8 @@ class Report:
     balance: Balance | None = None
     targets: dict[str, dict[str, float]] = field(default_factory=dict)
     """The `"target"` and the `"measured"` value of each figure that was aimed at."""
+    layers: dict[str, LayerReport] = field(default_factory=dict)
+    layer_strata: list[str] = field(default_factory=list)
     merged_duplicates: int = 0
     dropped_self_loops: int = 0
     notes: list[str] = field(default_factory=list)
@@ -65,8 +100,8 @@ class Report:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        report = cls(**fields)
-        return replace(report, balance=Balance(**fields["balance"])) if report.balance else report
+        layers = {name: LayerReport(**_with_balance(layer)) for name, layer in fields.get("layers", {}).items()}
+        return cls(**_with_balance(fields) | {"layers": layers})
 
     def __str__(self) -> str:
         lines = []
@@ -74,10 +109,12 @@ class Report:
             options = ", ".join(f"{name}={value}" for name, value in self.options.items())
             lines.append(f"Sampled from {self.model['name'] or 'a model'} with {options}, seed={self.seed}")
             lines.append(f"Stubs lost: {self.lost_stubs:.2%}; stubs changed to fit the size: {self.changed_stubs:,}")
-        for name, values in self.targets.items():
-            lines.append(
-                f"{name.replace('_', ' ').capitalize()}: {values['measured']:.4f} (target {values['target']:.4g})"
-            )
+        lines += _target_lines(self.targets)
+        for name, layer in self.layers.items():
+            lines += layer.lines(name)
+        if self.layers:
+            figures = {name: (layer.participation, layer.mean_degrees) for name, layer in self.layers.items()}
+            lines += [PARTICIPATION, str(participation_table(self.layer_strata, figures))]
         if self.balance:
             lines += self.balance.lines()
         if self.merged_duplicates:
@@ -85,3 +122,14 @@ class Report:
         if self.dropped_self_loops:
             lines.append(f"Self-loops dropped: {self.dropped_self_loops:,}")
         return "\n".join(lines + self.notes)
+
+
+def _with_balance(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"balance": Balance(**fields["balance"])} if fields.get("balance") else fields
+
+
+def _target_lines(targets: dict[str, dict[str, float]]) -> list[str]:
+    return [
+        f"{name.replace('_', ' ').capitalize()}: {values['measured']:.4f} (target {values['target']:.4g})"
+        for name, values in targets.items()
+    ]

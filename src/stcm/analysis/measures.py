@@ -44,6 +44,14 @@ FIGURES = {
 }
 """The attributes of `Measures` that are single numbers, with their titles."""
 
+LAYER_FIGURES = {
+    **{name: FIGURES[name] for name in ("edges", "mean_degree", "max_degree", "clustering")},
+    "clustering_from_degree_2": "Clustering of nodes of degree 2 or more",
+    **{name: FIGURES[name] for name in ("transitivity", "stratum_assortativity", "largest_component_size")},
+    "mean_weight": "Mean weight",
+}
+"""Those that summaries show for each layer."""
+
 _OF_DIRECTED = {"out_in_assortativity", "reciprocity", "strong_components", "largest_strong_component_size"}
 
 
@@ -150,12 +158,42 @@ class Measures(Displayed):
     def in_link_shares(self) -> csr_array | None:
         return self._link_shares(self.network.edges[:, ::-1], self._in_degree) if self.directed else None
 
+    @lazy
+    def participation(self) -> Floats:
+        """The share of each stratum's nodes that have a link."""
+        return np.bincount(self.network.strata, self.node_degrees > 0, len(self.labels)) / np.maximum(self.sizes, 1)
+
+    # Layers
+
+    @lazy
+    def layers(self) -> dict[str, Measures]:
+        """The figures of each layer; empty if there are none."""
+        layers = self.network.layers.items()
+        return {name: Measures(layer, self._exact, self._seed, self._threads) for name, layer in layers}
+
+    @lazy
+    def layer_correlations(self) -> Floats:
+        """Layers × layers: Pearson's correlation of the nodes' degrees in the two."""
+        degrees = [layer.node_degrees for layer in self.layers.values()]
+        return np.array([[correlations.pearson(a, b) for b in degrees] for a in degrees])
+
+    @property
+    def mean_weight(self) -> float:
+        """1 if the edges have no weights."""
+        weights = self.network.weights
+        return 1.0 if weights is None else float(weights.sum(dtype=np.float64) / max(self.edges, 1))
+
     # Triangles
 
     @lazy
     def clustering(self) -> float:
         """The mean of `local_clustering`."""
         return float(self.local_clustering.sum() / max(self.nodes, 1))
+
+    @lazy
+    def clustering_from_degree_2(self) -> float:
+        """The mean of `local_clustering` over the nodes with two neighbours or more."""
+        return float(self.local_clustering.sum() / max(np.count_nonzero(self.neighbour_counts > 1), 1))
 
     @lazy
     def transitivity(self) -> float:
@@ -282,7 +320,14 @@ class Measures(Displayed):
         for name in ("sizes", "shares", "mean_degrees", "mixing", "degrees", "in_mixing", "in_degrees"):
             if (rows := getattr(self, name)) is not None:
                 data[name] = [row.tolist() for row in rows]
+        if self.layers:
+            data["layers"] = {name: layer._layer_figures() for name, layer in self.layers.items()}
+            data["layer_correlations"] = self.layer_correlations.tolist()
         return data
+
+    def _layer_figures(self) -> dict[str, Any]:
+        data = {name: getattr(self, name) for name in LAYER_FIGURES}
+        return data | {name: getattr(self, name).tolist() for name in ("participation", "mean_degrees", "mixing")}
 
     def __repr__(self) -> str:
         return f"<Measures of {self.network!r}>"

@@ -41,6 +41,20 @@ def fit(
     unknown_contacts: Annotated[
         str | None, option("Survey: drop-participant (default) or drop-contact.", "RULE")
     ] = None,
+    layers: Annotated[
+        bool | None, option("Survey, country: fit the layers home, school, work and community.", None, "--layers")
+    ] = None,
+    layer: Annotated[
+        list[str] | None,
+        option(
+            "Your own layer; repeat it. Survey: NAME=COLUMN,… or NAME=COLUMN:VALUE,…. Without SOURCE: NAME=MATRIX.",
+            "NAME=…",
+        ),
+    ] = None,
+    households: Annotated[
+        str | None, option("Layers: make home of cliques, from the survey's households or a table.", "survey|FILE")
+    ] = None,
+    day: Annotated[str | None, option("Survey: the diaries to use; weekday for layers.", "weekday|weekend|all")] = None,
     bootstrap: Annotated[
         int | None, option("Survey: write a folder of models of resampled participants.", "COUNT")
     ] = None,
@@ -54,13 +68,18 @@ def fit(
 ) -> None:
     """Fit a model to a network, a contact survey, a contact matrix or a country, and save it."""
     options = _Options(locals())
-    if (source is None) == (country is None):
-        raise StcmError("Give one thing to fit: a file or folder, or --country.")
+    if (source is None) == (country is None) and not (layer and source is None):
+        raise StcmError("Give one thing to fit: a file or folder, --country, or a matrix for each --layer.")
     check_target(output, force)
     model: stcm.Model
     with showing_progress():
-        if source is None:
-            model = stcm.fit_country(str(country), **options.only("country", "age_limits year population dispersion"))
+        if country is not None:
+            names = "age_limits year population dispersion layers households"
+            model = stcm.fit_country(country, **options.only("country", names))
+        elif source is None:
+            given = options.only("matrix", "layer layers population age_limits dispersion rows sheet households")
+            given.pop("layers", None)
+            model = stcm.fit_matrix(_by_layer(given.pop("layer")), given.pop("population", None), **given)
         elif contacts is not None or _is_survey(source):
             model = _fit_survey(source, options, output, force)
         elif population is not None:
@@ -81,6 +100,8 @@ class _Options:
         self.given = {name: value for name, value in values.items() if value is not None and name not in common}
         if "age_limits" in self.given:
             self.given["age_limits"] = reading.parse_numbers(self.given["age_limits"])
+        if self.given.get("households") == "survey":
+            self.given["households"] = True
 
     def only(self, kind: str, names: str) -> dict[str, Any]:
         if stray := sorted(self.given.keys() - set(names.split())):
@@ -104,7 +125,9 @@ def _fit_network(source: Path, options: _Options) -> "stcm.Model":
 
 def _fit_survey(source: Path, options: _Options, output: Path, force: bool) -> "stcm.Model":
     names = "contacts days column where strata population age_limits weights unknown_contacts bootstrap seed"
-    given = options.only("survey", names)
+    given = options.only("survey", f"{names} layers layer households day")
+    if "layer" in given:
+        given["layers"] = {name: _layer_rule(text) for name, text in _by_layer(given.pop("layer")).items()}
     contacts, days, count, seed = (given.pop(name, None) for name in ("contacts", "days", "bootstrap", "seed"))
     survey = stcm.read_survey(source, contacts, days=days, columns=dict(_pairs(given.pop("column", []))))
     for name, values in _pairs(given.pop("where", [])):
@@ -126,6 +149,19 @@ def _fit_survey(source: Path, options: _Options, output: Path, force: bool) -> "
                 progress("Bootstrapping", number / count)
         model.info["notes"].append(f"These figures are the whole survey's. The folder holds {count:,} resampled models")
     return model
+
+
+def _by_layer(entries: list[str]) -> dict[str, str]:
+    from stcm.layers.layering import layer_names
+
+    pairs = _pairs(entries)
+    layer_names(name for name, _ in pairs)
+    return dict(pairs)
+
+
+def _layer_rule(text: str) -> list[str] | dict[str, list[str]]:
+    column, colon, values = text.partition(":")
+    return {column: values.split(",")} if colon else text.split(",")
 
 
 def _pairs(entries: list[str]) -> list[tuple[str, str]]:

@@ -18,12 +18,16 @@ def generate(
     ],
     model: Annotated[str | None, typer.Argument(help="A model file, or polymod, polymod-paper or polblogs.")] = None,
     country: Annotated[str | None, typer.Option(help="Use this country's contact matrix, in place of MODEL.")] = None,
+    layers: Annotated[bool, typer.Option("--layers", help="With --country: home, school, work, community.")] = False,
     n: Annotated[float | None, typer.Option("-n", metavar="COUNT", help="The number of nodes: 1000000 or 1e6.")] = None,
     copies: Annotated[int | None, typer.Option(help="Copies of a fitted network's nodes, in place of -n.")] = None,
     p: Annotated[float | None, typer.Option("-p", help="From 0 (no triangles closed) to 1 (the most).")] = None,
     clustering: Annotated[
         str | None,
-        typer.Option(help="In place of -p: a mean (0.3), observed, or a value for some degrees (2:0.8,10:0.4)."),
+        typer.Option(
+            help="In place of -p: a mean (0.3), observed, or a value for some degrees (2:0.8,10:0.4) "
+            "or layers (school=0.4,work=0.3)."
+        ),
     ] = None,
     transitivity: Annotated[float | None, typer.Option(help="In place of -p: the global coefficient.")] = None,
     method: Annotated[str, typer.Option(help="exact loses no stub; paper is the published procedure.")] = "exact",
@@ -40,13 +44,15 @@ def generate(
     """Draw a network from a model and save it."""
     if (model is None) == (country is None):
         raise StcmError("Give either a model or --country.")
+    if layers and country is None:
+        raise StcmError("--layers goes with --country. A model has layers if it was fitted with --layers.")
     output_format(output, format)
     check_target(output, force)
     check_report(report, force, output)
     options: dict[str, Any] = {"n": n, "copies": copies, "p": p, "method": method, "balance": balance}
     options |= {"clustering": _clustering(clustering), "transitivity": transitivity}
     with showing_progress():
-        recipe = stcm.fit_country(str(country)) if model is None else stcm.load_model(model)
+        recipe = stcm.fit_country(str(country), layers=layers) if model is None else stcm.load_model(model)
         network = recipe.sample(**options, seed=seed, threads=threads)
         network.save(output, format=format, overwrite=force)
         if report is not None:
@@ -62,12 +68,16 @@ def generate(
     )
 
 
-def _clustering(text: str | None) -> str | float | dict[int, float] | None:
+def _clustering(text: str | None) -> str | float | dict[int, float] | dict[str, float] | None:
     if text is None or text == "observed":
         return text
     try:
+        if "=" in text:
+            return {name.strip(): float(value) for name, value in (pair.rsplit("=", 1) for pair in text.split(","))}
         if ":" not in text:
             return float(text)
         return {int(degree): float(value) for degree, value in (pair.split(":") for pair in text.split(","))}
     except ValueError:
-        raise StcmError(f"--clustering must look like 0.3, observed or 2:0.8,10:0.4, not {text!r}.") from None
+        raise StcmError(
+            f"--clustering must look like 0.3, observed, 2:0.8,10:0.4 or school=0.4, not {text!r}."
+        ) from None

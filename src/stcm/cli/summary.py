@@ -10,6 +10,7 @@ _WIDEST_MIXING = 16
 def model_summary(model: "stcm.Model") -> tuple[str, dict[str, Any]]:
     """As text and as JSON data."""
     from stcm.reports.displays import strata_table
+    from stcm.reports.layers import model_layer_tables
     from stcm.reports.subjects import pooled
 
     means = pooled(model)
@@ -19,4 +20,10 @@ def model_summary(model: "stcm.Model") -> tuple[str, dict[str, Any]]:
 
     lines = [str(strata_table(means, most_rows=None, widest=_WIDEST_MIXING))]
     lines += ["The whole mixing table is in the output of --json."] * (len(model.labels) > _WIDEST_MIXING)
+    if isinstance(model, stcm.LayeredModel):
+        lines += ["", *map(str, model_layer_tables(model))]
+        data["layers"] = {
+            name: {"mean_degrees": layer.mean_degrees.tolist(), "mixing": layer.mixing.tolist()}
+            for name, layer in model.by_layer().items()
+        }
     return "\n".join([repr(model).strip("<>"), "", *lines, "", *model.info.get("notes", [])]).rstrip(), data

@@ -1,7 +1,8 @@
 """From a contact matrix, or a country's name, to a model."""
 
 import numbers
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -10,12 +11,15 @@ from stcm.arrays import Floats
 from stcm.errors import StcmError
 from stcm.fitting.contact_matrix import symmetrised
 from stcm.fitting.groups import by_label
+from stcm.fitting.layered import layers_of_matrices
 from stcm.io import cells
 from stcm.io.bands import age_range, band_codes, band_labels, checked_limits
 from stcm.io.countries import DEFAULT_YEAR, country_matrix, country_population
 from stcm.io.matrices import Matrix, read_matrix
 from stcm.io.populations import Population, read_population
+from stcm.layers.layering import SETTINGS, layer_names
 from stcm.models.distribution import DistributionModel
+from stcm.models.layered import LayeredModel
 
 POLYMOD_DISPERSION = 2.3
 """The maximum-likelihood value for POLYMOD's daily contacts, with a mean for each five-year age group."""
@@ -31,13 +35,15 @@ def fit_matrix(
     dispersion: float = POLYMOD_DISPERSION,
     rows: Literal["participants", "contacts"] | None = None,
     sheet: str | None = None,
-) -> DistributionModel:
+    households: Any = None,
+) -> DistributionModel | LayeredModel:
     """A model whose networks show the matrix's mean contacts, once it is symmetrised for the population.
 
     Parameters
     ----------
     matrix
-        Mean contacts a day: a file, a data frame or an array, with or without labels.
+        Mean contacts a day: a file, a data frame or an array, with or without labels. A mapping from names to
+        matrices gives a layered model.
     population
         A table or mapping in any age bands, a number for each row, or a country's name.
     age_limits
@@ -46,6 +52,8 @@ def fit_matrix(
         The degrees are negative binomial, with the variance `mean + mean² / dispersion`. Infinity gives Poisson.
     rows
         Whose stratum a row is. Without it, rows are participants, unless the figures speak clearly against that.
+    households
+        For layers: a table of households, of whose cliques `home` is then made.
     """
     if not isinstance(dispersion, numbers.Real) or not dispersion > 0:
         raise StcmError(f"dispersion must be a number above 0, not {dispersion!r}.")
@@ -53,9 +61,36 @@ def fit_matrix(
         raise StcmError(f'rows must be "participants" or "contacts", not {rows!r}.')
     if population is None or (isinstance(population, str) and population.lower() == "sample"):
         raise StcmError("A matrix needs --population (population=): a table by age, or a country's name.")
-    given, people = read_matrix(matrix, sheet), read_population(population)
-    notes = given.notes + (people.notes if isinstance(people, Population) else [])
+    people, households = read_population(population), None if households is False else households
     wanted = None if age_limits is None else checked_limits(age_limits, "The age limits")
+    if not _is_by_layer(matrix):
+        if households is not None:
+            raise StcmError("Households need layers: give a matrix for each, with one for home.")
+        return _fit_one(read_matrix(matrix, sheet), people, wanted, float(dispersion), rows)
+    models = {}
+    for name in layer_names(matrix):
+        try:
+            models[name] = _fit_one(read_matrix(matrix[name], sheet), people, wanted, float(dispersion), rows)
+        except StcmError as error:
+            raise StcmError(f"In the layer {name!r}: {error}") from None
+    first = models[name]
+    return layers_of_matrices(
+        models, people, households, lambda values: _model(values, first.shares, first.labels, float(dispersion), [])
+    )
+
+
+def _is_by_layer(matrix: Any) -> bool:
+    """A mapping may also be the columns of one table."""
+    return isinstance(matrix, Mapping) and all(
+        isinstance(value, str | os.PathLike | Matrix) or np.asarray(value, object).ndim == 2
+        for value in matrix.values()
+    )
+
+
+def _fit_one(
+    given: Matrix, people: Population | Floats, wanted: Floats | None, dispersion: float, rows: str | None
+) -> DistributionModel:
+    notes = given.notes + (people.notes if isinstance(people, Population) else [])
     given, limits = _age_groups(given, people, wanted, notes)
     labels = band_labels(limits) if limits is not None else given.labels or [str(a) for a in range(len(given.values))]
     sizes = _sizes(people, labels, limits, notes)
@@ -65,8 +100,12 @@ def fit_matrix(
     notes.append(f"Contacts that were not reciprocal, and were averaged: {_asymmetry(values, sizes):.1%}")
     if wanted is not None and limits is not None:
         values, sizes, labels = *_merged(values, sizes, limits, wanted), band_labels(wanted)
+    return _model(values, sizes, labels, dispersion, notes)
+
+
+def _model(values: Floats, sizes: Floats, labels: list[str], dispersion: float, notes: list[str]) -> DistributionModel:
     values = symmetrised(values, sizes, labels)
-    degrees = [_degrees(mean, float(dispersion)) for mean in values.sum(axis=1)]
+    degrees = [_degrees(mean, dispersion) for mean in values.sum(axis=1)]
     return DistributionModel(sizes, degrees, values, labels=labels, balance="average", info={"notes": notes})
 
 
@@ -77,12 +116,23 @@ def fit_country(
     year: int = DEFAULT_YEAR,
     population: Any = None,
     dispersion: float = POLYMOD_DISPERSION,
-) -> DistributionModel:
-    """`fit_matrix` on a country's matrix by Prem et al. and its UN population. Needs the `countries` extra."""
+    layers: bool = False,
+    households: Any = None,
+) -> DistributionModel | LayeredModel:
+    """`fit_matrix` on a country's matrix by Prem et al. and its UN population. Needs the `countries` extra.
+
+    With `layers`, or a table of `households`, it takes their matrices for home, school, work and community.
+    """
+    if layers not in (True, False, None):
+        raise StcmError("A country's layers are fixed: give layers=True, or your own matrices to fit_matrix.")
     values, limits, citation = country_matrix(name)
     people = country_population(name, year) if population is None else population
-    labelled = Matrix(values, band_labels(limits), [])
-    model = fit_matrix(labelled, people, age_limits=age_limits, dispersion=dispersion, rows="participants")
+    labelled: Any = Matrix(values, band_labels(limits), [])
+    if layers or (households is not None and households is not False):
+        labelled = {setting: labelled._replace(values=country_matrix(name, setting)[0]) for setting in SETTINGS}
+    model = fit_matrix(
+        labelled, people, age_limits=age_limits, dispersion=dispersion, rows="participants", households=households
+    )
     credit = f" Population: UN World Population Prospects, for {year}." if population is None else ""
     model.info |= {"name": name, "credit": f"Contacts: {citation}{credit}"}
     return model

@@ -10,16 +10,19 @@ import polars as pl
 from stcm.arrays import whole_number
 from stcm.errors import StcmError
 from stcm.fitting.contact_matrix import ContactMatrix, symmetrised
-from stcm.fitting.tally import Names, tally
+from stcm.fitting.layered import layers_of_diaries
+from stcm.fitting.settings import Layers
+from stcm.fitting.tally import Names, as_names, day_kinds, tally
 from stcm.io import cells
+from stcm.io.cells import meaning
 from stcm.io.strata import in_order
 from stcm.models.distribution import DistributionModel
+from stcm.models.layered import LayeredModel
 
 AGE_LIMITS = (0, 20, 30, 50, 70)
+LAYERED_AGE_LIMITS = (0, 5, 12, 18, 30, 50, 65)  # where school and work begin and end
 
 UnknownContacts = Literal["drop-participant", "drop-contact"]
-
-_TRUTH = {"true": "1", "yes": "1", "y": "1", "t": "1", "false": "0", "no": "0", "n": "0"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,19 +111,22 @@ class Survey:
 
 def fit_survey(
     survey: Survey,
-    age_limits: Iterable[float] = AGE_LIMITS,
+    age_limits: Iterable[float] | None = None,
     *,
     population: Any = None,
     weights: Names | None = None,
     strata: Names = "age",
     unknown_contacts: UnknownContacts = "drop-participant",
-) -> DistributionModel:
+    layers: Layers = False,
+    households: Any = None,
+    day: Literal["weekday", "weekend", "all"] | None = None,
+) -> DistributionModel | LayeredModel:
     """A model of one day's contacts. Its `info["notes"]` count every row that was left out.
 
     Parameters
     ----------
     age_limits
-        The first age of each group. The last group is open.
+        The first age of each group. The last group is open. By default `AGE_LIMITS`, or `LAYERED_AGE_LIMITS`.
     population
         Required: a table or mapping in any age bands, a number for each stratum, a country's name, or `"sample"`.
     weights
@@ -130,19 +136,55 @@ def fit_survey(
         An attribute that is known of both participants and contacts, or a list such as `["age", "gender"]`.
     unknown_contacts
         What goes when a contact has no stratum: its participant, as in socialmixr, or only the contact.
+    layers
+        `True` for home, school, work and community; a list of settings; or a mapping from each layer's name to a
+        setting, a list of settings, or `{column: values}`. A contact counts in the first layer that it fits, and in
+        `community` if it fits none.
+    households
+        Makes `home` of household cliques: `True` for the survey's own households, or a table of them.
+    day
+        Which diaries count. By default all do, but a layered fit takes weekdays unless it is weighted by day.
     """
     if not isinstance(survey, Survey):
         raise StcmError(f"fit_survey needs a Survey, not a {type(survey).__name__}. Make one with read_survey.")
+    households, weights = None if households is False else households, as_names(weights)
+    layered = layers not in (False, None) or households is not None
+    if age_limits is None:
+        age_limits = LAYERED_AGE_LIMITS if layered else AGE_LIMITS
+    if day is None and layered and not {"day", "dayofweek"} & set(weights) and (day_kinds(survey.days) == 0).any():
+        day = "weekday"
+    everyone, survey = survey, _on(survey, day)
     counted = tally(survey.days, survey.contacts, age_limits, strata, population, weights, unknown_contacts)
     if counted.population is None:
         raise StcmError(
             "A fit needs a population, since surveys oversample some ages. Give --population (population=) a table "
             "by age, a country's name, or \"sample\" for the survey's own shares."
         )
+    info = {"participants": counted.participants.tolist(), "notes": survey.notes + counted.notes}
+    if layered:
+        layers = True if layers in (False, None) else layers
+        return layers_of_diaries(survey.days, survey.contacts, counted, layers, households, everyone.participants, info)
     groups = (counted.strata == code for code in range(len(counted.labels)))
     degrees = [np.bincount(counted.degrees[rows], counted.weights[rows]) for rows in groups]
-    info = {"participants": counted.participants.tolist(), "notes": survey.notes + counted.notes}
     return DistributionModel(counted.population, degrees, counted.matrix, labels=counted.labels, info=info)
+
+
+def _on(survey: Survey, day: str | None) -> Survey:
+    """The diaries of one kind of day."""
+    if day in (None, "all"):
+        return survey
+    if day not in ("weekday", "weekend"):
+        raise StcmError(f'day must be "weekday", "weekend" or "all", not {day!r}.')
+    kinds = day_kinds(survey.days)
+    kept, unknown = kinds == (day == "weekend"), np.count_nonzero(kinds == 2)
+    if not kept.any():
+        raise StcmError(f"No diary is known to be of a {day}. The column dayofweek tells, in which 0 is Sunday.")
+    contacts = survey.contacts.filter(kept[survey.contacts["diary"].to_numpy()])
+    note = (
+        f"Diary days left out as not of a {day}: {(~kept).sum():,}, of which {unknown:,} have no known day "
+        f"({len(survey.contacts) - len(contacts):,} contacts)"
+    )
+    return Survey(*_renumbered(survey.days.filter(kept), contacts), [*survey.notes, note])
 
 
 def _renumbered(days: pl.DataFrame, contacts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -151,12 +193,6 @@ def _renumbered(days: pl.DataFrame, contacts: pl.DataFrame) -> tuple[pl.DataFram
 
 
 def _matches(column: pl.Series, wanted: Any) -> pl.Series:
-    """Letter case does not matter, and 1, yes and true are one value."""
-
-    def meaning(value: object) -> str:
-        text = str(value).casefold().removesuffix(".0")
-        return _TRUTH.get(text, text)
-
     values = list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     present, asked = in_order(column), set(map(meaning, values))
     absent = [value for value in values if value is not None and meaning(value) not in map(meaning, present)]

@@ -28,6 +28,13 @@ class Tally(NamedTuple):
     participants: Ints
     population: Floats | None
     notes: list[str]
+    factors: list[Factor]
+    table: Population | Floats | None
+    """The population as it was given; `None` if it is the sample."""
+    day_kept: Flags
+    contact_kept: Flags
+    met: Ints
+    """The stratum of each contact that counts."""
 
 
 def tally(
@@ -39,7 +46,7 @@ def tally(
     weights: Names | None,
     unknown_contacts: str,
 ) -> Tally:
-    factors = [factor(days, contacts, name, age_limits) for name in dict.fromkeys(_names(strata))]
+    factors = [factor(days, contacts, name, age_limits) for name in dict.fromkeys(as_names(strata))]
     if not factors:
         raise StcmError("strata must name at least one attribute.")
     labels, notes = product_labels(factors), list[str]()
@@ -69,7 +76,7 @@ def tally(
 
     weight = np.zeros(len(days))
     weight[day_kept] = 1
-    for name in _names(weights):
+    for name in as_names(weights):
         if name != "age" or not is_sample:
             weight[day_kept] *= _weights(days.filter(day_kept), name, table, notes)
     totals = np.bincount(own[day_kept], weight[day_kept], count)
@@ -78,10 +85,11 @@ def tally(
     diary, met = diary[contact_kept], met[contact_kept]
     matrix = np.bincount(own[diary] * count + met, weight[diary], count**2).reshape(count, count) / totals[:, None]
     degrees = np.bincount(diary, minlength=len(days))
-    return Tally(labels, own[day_kept], degrees[day_kept], weight[day_kept], matrix, people, by_stratum, notes)
+    by_day = own[day_kept], degrees[day_kept], weight[day_kept]
+    return Tally(labels, *by_day, matrix, people, by_stratum, notes, factors, table, day_kept, contact_kept, met)
 
 
-def _names(names: Names | None) -> list[str]:
+def as_names(names: Names | None) -> list[str]:
     return [] if names is None else [names] if isinstance(names, str) else list(names)
 
 
@@ -133,15 +141,22 @@ def _weights(days: pl.DataFrame, name: str, population: Population | Floats | No
     return values
 
 
-def _day_weights(days: pl.DataFrame, notes: list[str]) -> Floats:
-    """Weekdays share a weight of 5, and weekend days one of 2. A day of unknown date gets the mean weight."""
-    if "dayofweek" not in days.columns or days["dayofweek"].is_null().all():
-        raise StcmError("Weights by day need the column dayofweek, in which 0 is Sunday.")
+def day_kinds(days: pl.DataFrame) -> Ints:
+    """0 for a weekday, 1 for a weekend day, and 2 for a day of unknown date."""
+    if "dayofweek" not in days.columns:
+        return np.full(len(days), 2)
     text = cells.as_text(days["dayofweek"]).str.to_lowercase().str.head(3)
     is_weekend = {spelling: day % 6 == 0 for day, name in enumerate(_WEEKDAYS) for spelling in (name, str(day))}
     if odd := set(text.drop_nulls()) - set(is_weekend):
         raise StcmError(f"dayofweek holds {min(odd)!r}, but must be a day's English name, or 0 (Sunday) to 6.")
-    kind = text.replace_strict(is_weekend, default=2, return_dtype=pl.Int64).to_numpy()
+    return text.replace_strict(is_weekend, default=2, return_dtype=pl.Int64).to_numpy()
+
+
+def _day_weights(days: pl.DataFrame, notes: list[str]) -> Floats:
+    """Weekdays share a weight of 5, and weekend days one of 2. A day of unknown date gets the mean weight."""
+    kind = day_kinds(days)
+    if (kind == 2).all():
+        raise StcmError("Weights by day need the column dayofweek, in which 0 is Sunday.")
     counts = np.bincount(kind, minlength=3)
     if counts[2]:
         notes.append(f"Diaries of an unknown weekday, which get the mean weight: {counts[2]:,}")

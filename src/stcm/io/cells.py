@@ -11,6 +11,7 @@ MISSING += ["#div/0!", "#ref!", "#value!", "#name?", "#num!"]
 
 _WHOLE = r"^(0|-?[1-9]\d{0,17})(\.0+)?$"
 _FORMATTED_WHOLE = rf"{_WHOLE}|^[1-9]\d{{0,2}}([,.\s]\d{{3}}){{1,5}}$|^\d(\.\d+)?[eE]\+0?\d$"
+_TRUTH = {"true": "1", "yes": "1", "y": "1", "t": "1", "false": "0", "no": "0", "n": "0"}
 _FORMULA = r"'*[=+\-@\t\r]"
 
 
@@ -22,6 +23,12 @@ def key(name: object) -> str:
 def folded(text: str) -> str:
     """The same for texts that differ only in letter case or in how Unicode composes them."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def meaning(value: object) -> str:
+    """Letter case does not matter, and 1, yes and true are one value."""
+    text = str(value).casefold().removesuffix(".0")
+    return _TRUTH.get(text, text)
 
 
 def find(wanted: Iterable[object], names: Iterable[str]) -> str | None:

@@ -12,6 +12,7 @@ from stcm.io import saved
 from stcm.io.cells import guard_formulas, unguard_formulas
 from stcm.io.raw import RawGraph, positions
 from stcm.io.tables import Table
+from stcm.layers.layering import Layering
 from stcm.network import Network
 from stcm.runtime.output import MANIFEST
 from stcm.runtime.progress import progress
@@ -26,13 +27,16 @@ def write_folder(network: Network, folder: Path, tables: str) -> None:
     write_versioned(
         folder / MANIFEST, "network", saved.FORMAT_VERSION, {"tables": tables} | saved.describe(network, nodes)
     )
+    layering = network.layering
     if tables == "csv":
         nodes = _each_text(nodes, guard_formulas)
+        layering = layering and layering._replace(names=guard_formulas(pl.Series(layering.names)).to_list())
     ids = nodes["id"] if "id" in network.attributes else None
 
     def edge_rows(start: int, stop: int) -> pl.DataFrame:
         ends = (pl.Series(np.ascontiguousarray(end)) for end in network.edges[start:stop].T)
-        return pl.DataFrame([end if ids is None else ids.gather(end) for end in ends], schema=["source", "target"])
+        rows = pl.DataFrame([end if ids is None else ids.gather(end) for end in ends], schema=["source", "target"])
+        return rows.hstack(layering.take(slice(start, stop)).columns() if layering else [])
 
     count = len(network.edges)
     progress("Writing")
@@ -58,7 +62,12 @@ def read_folder(folder: Path) -> RawGraph:
         pairs = np.column_stack([positions(edges[end], nodes["id"]) for end in ("source", "target")])
         if pairs.min(initial=0) < 0:
             raise StcmError(f"{folder} is damaged: edge {int(pairs.argmin()) // 2 + 1} names an unknown node.")
-        return saved.restore(RawGraph(Table(str(folder), nodes), pairs, description["directed"]), description)
+        graph = RawGraph(Table(str(folder), nodes), pairs, description["directed"])
+        if "layers" in description:
+            graph.layering = Layering.from_columns(
+                description["layers"], edges.select(*description["edges"]["columns"]), folder
+            )
+        return saved.restore(graph, description)
 
 
 def _read_part(folder: Path, part: str, description: dict[str, Any]) -> pl.DataFrame:

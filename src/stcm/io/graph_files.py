@@ -20,6 +20,7 @@ from stcm.io.objects import from_igraph, from_networkx, from_scipy
 from stcm.io.raw import RawGraph
 from stcm.io.tables import Table
 from stcm.io.text import read_bytes, read_text
+from stcm.layers.layering import Layering
 from stcm.runtime.versioned import parse_versioned
 
 _DESCRIPTION = re.compile(r"^(?:<!--|[#%]) stcm-network ([A-Za-z0-9+/=]+)", re.MULTILINE)
@@ -28,12 +29,12 @@ _DESCRIPTION = re.compile(r"^(?:<!--|[#%]) stcm-network ([A-Za-z0-9+/=]+)", re.M
 def _gml(path: Path) -> RawGraph:
     text = read_text(path)
     graph = _with_igraph(path, "GML", text)
-    return _restored(from_igraph(graph, str(path)), path, text, "label")
+    return _restored(from_igraph, graph, path, text, "label")
 
 
 def _graphml(path: Path) -> RawGraph:
     text = _xml(path)
-    return _restored(from_igraph(_with_igraph(path, "GraphML", text), str(path)), path, text, None)
+    return _restored(from_igraph, _with_igraph(path, "GraphML", text), path, text, None)
 
 
 def _pajek(path: Path) -> RawGraph:
@@ -46,7 +47,7 @@ def _pajek(path: Path) -> RawGraph:
     graph = _with_igraph(path, "Pajek", text)
     if "name" not in graph.vs.attributes():
         graph.vs["id"] = range(1, graph.vcount() + 1)
-    return _restored(from_igraph(graph, str(path)), path, text, "name")
+    return _restored(from_igraph, graph, path, text, "name")
 
 
 def _gexf(path: Path) -> RawGraph:
@@ -57,7 +58,7 @@ def _gexf(path: Path) -> RawGraph:
         graph = networkx.read_gexf(io.BytesIO(text.encode()))
     for _, attributes in graph.nodes(data=True):
         attributes.pop("viz", None)
-    return _restored(from_networkx(graph, str(path)), path, text, None)
+    return _restored(from_networkx, graph, path, text, None)
 
 
 def _matrix_market(path: Path) -> RawGraph:
@@ -83,6 +84,10 @@ def _npz(path: Path) -> RawGraph:
                 values = pl.Series(arrays[f"column_{index}"])
                 columns[name] = values.set(pl.Series(arrays[f"missing_{index}"]), None)
         graph = RawGraph(Table(str(path), pl.DataFrame(columns)), arrays["edges"], description["directed"])
+        if "layers" in description:
+            found = {"layer": pl.Series(description["layers"]).gather(arrays["layer"])}
+            found |= {"weight": pl.Series(arrays["weight"])} if "weight" in description["edges"]["columns"] else {}
+            graph.layering = Layering.from_columns(description["layers"], pl.DataFrame(found), path)
         return saved.restore(graph, description)
 
 
@@ -100,8 +105,11 @@ def _with_igraph(path: Path, format: str, text: str) -> Any:
         copy = Path(folder, "graph")
         copy.write_text((text.replace("&", "\ue000") if hidden else text) + "\n", encoding="utf-8")
         graph = getattr(igraph.Graph, f"Read_{format}")(str(copy))
-    for name in graph.vs.attributes() if hidden else []:
-        graph.vs[name] = [_decoded(value) if isinstance(value, str) else value for value in graph.vs[name]]
+    for items in (graph.vs, graph.es) if hidden else ():
+        for name in items.attributes():
+            items[name] = [
+                _decoded(value) if isinstance(value, str) and "\ue000" in value else value for value in items[name]
+            ]
     return graph
 
 
@@ -124,14 +132,21 @@ def _parsing(path: Path, format: str) -> Iterator[None]:
         raise StcmError(f"{path} is not a readable {format} file: {reason}.") from None
 
 
-def _restored(graph: RawGraph, path: Path, text: str, id_attribute: str | None) -> RawGraph:
+def _restored(
+    convert: Callable[[Any, str], RawGraph], parsed: Any, path: Path, text: str, id_attribute: str | None
+) -> RawGraph:
     """A file from stcm has a comment that describes it. igraph gives a missing value as empty text."""
-    frame, comment = graph.nodes.frame.with_columns(pl.col(pl.String).replace("", None)), _DESCRIPTION.search(text)
+    comment, description = _DESCRIPTION.search(text), {}
+    if comment:
+        with saved.blaming_damage(path):
+            description = parse_versioned(base64.b64decode(comment[1]), path, "network", saved.FORMAT_VERSION)
+            if "layers" in description:
+                _mark_layers(parsed, description)
+    graph = convert(parsed, str(path))
+    frame = graph.nodes.frame = graph.nodes.frame.with_columns(pl.col(pl.String).replace("", None))
     if comment is None:
-        graph.nodes.frame = frame
         return graph
     with saved.blaming_damage(path):
-        description = parse_versioned(base64.b64decode(comment[1]), path, "network", saved.FORMAT_VERSION)
         keys = description["keys"]
         if id_attribute in frame.columns:
             frame = frame.with_columns(id=id_attribute)
@@ -139,6 +154,14 @@ def _restored(graph: RawGraph, path: Path, text: str, id_attribute: str | None) 
         graph.nodes.frame = pl.DataFrame({"id": frame["id"]} | columns)
         graph.directed = description["directed"]
         return saved.restore(graph, description)
+
+
+def _mark_layers(parsed: Any, description: dict[str, Any]) -> None:
+    """As `to_networkx` and `to_igraph` do."""
+    is_igraph = hasattr(parsed, "es")
+    (parsed if is_igraph else parsed.graph)["layers"] = description["layers"]
+    if is_igraph and "weight" in parsed.es.attributes() and "weight" not in description["edges"]["columns"]:
+        del parsed.es["weight"]  # Pajek needs one before any other attribute
 
 
 READERS: dict[str, Callable[[Path], RawGraph]] = {

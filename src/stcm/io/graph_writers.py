@@ -64,6 +64,11 @@ class _Draft:
         keys = _keys(nodes.columns, format)
         self.kinds = {keys[name]: kind for name, kind in nodes.schema.items() if name != "id"}
         self.nodes = pl.DataFrame({keys[column.name]: _escaped(column, format) for column in nodes})
+        self.layering = network.layering
+        if self.layering:
+            self.layering = self.layering._replace(
+                names=_escaped(pl.Series("layer", self.layering.names), format).to_list()
+            )
         self.direction = "directed" if network.directed else "undirected"
         content = saved.describe(network, nodes) | {"keys": keys}
         # In base 64, since each format has characters that end a comment.
@@ -79,11 +84,18 @@ class _Draft:
         line = pl.concat_str(_filled(start), *parts, pl.lit(end))
         self._write("nodes", self.network.n, line, lambda rows: self.nodes[rows])
 
+    def if_layered(self, text: str, otherwise: str = "") -> str:
+        return text if self.layering else otherwise
+
+    def if_weighted(self, text: str, otherwise: str = "") -> str:
+        return otherwise if self.network.weights is None else text
+
     def edge_lines(self, template: str, by_id: bool) -> None:
         def ends(rows: slice) -> pl.DataFrame:
             numbers = (pl.Series(np.ascontiguousarray(end)) for end in self.network.edges[rows].T)
             columns = [self.nodes["id"].gather(end) if by_id else end for end in numbers]
-            return pl.DataFrame(columns, schema=["source", "target"])
+            more = self.layering.take(rows).columns() if self.layering else []
+            return pl.DataFrame(columns, schema=["source", "target"]).hstack(more)
 
         self._write("edges", len(self.network.edges), _filled(template), ends)
 
@@ -108,11 +120,16 @@ def _graphml(draft: _Draft) -> None:
     draft.text('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">')
     for key, kind in draft.kinds.items():
         draft.text(f'<key id="d{number[key]}" for="node" attr.name="{_entities(key)}" attr.type="{_xml_type(kind)}"/>')
-    draft.text(f'<graph edgedefault="{draft.direction}">')
+    layer = draft.if_layered('<key id="layer" for="edge" attr.name="layer" attr.type="string"/>\n')
+    weight = draft.if_weighted('<key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n')
+    draft.text(layer + weight + f'<graph edgedefault="{draft.direction}">')
     draft.node_lines(
         '<node id="{id}">', lambda key: f'<data key="d{number[key]}">' + pl.col(key) + "</data>", "</node>"
     )
-    draft.edge_lines('<edge source="{source}" target="{target}"/>', by_id=True)
+    data = '<data key="layer">{layer}</data>' + draft.if_weighted('<data key="weight">{weight}</data>')
+    draft.edge_lines(
+        '<edge source="{source}" target="{target}"' + draft.if_layered(f">{data}</edge>", "/>"), by_id=True
+    )
     draft.text("</graph>", "</graphml>")
 
 
@@ -123,11 +140,14 @@ def _gexf(draft: _Draft) -> None:
     draft.text(f'<graph mode="static" defaultedgetype="{draft.direction}">', '<attributes class="node" mode="static">')
     for key, kind in draft.kinds.items():
         draft.text(f'<attribute id="{number[key]}" title="{_entities(key)}" type="{_xml_type(kind)}"/>')
-    draft.text("</attributes>", "<nodes>")
+    layer = '<attributes class="edge" mode="static"><attribute id="layer" title="layer" type="string"/></attributes>'
+    draft.text("</attributes>" + draft.if_layered(layer), "<nodes>")
     start, end = '<node id="{id}" label="{id}"><attvalues>', "</attvalues></node>"
     draft.node_lines(start, lambda key: f'<attvalue for="{number[key]}" value="' + pl.col(key) + '"/>', end)
     draft.text("</nodes>", "<edges>")
-    draft.edge_lines('<edge id="{#}" source="{source}" target="{target}"/>', by_id=True)
+    start = '<edge id="{#}" source="{source}" target="{target}"' + draft.if_weighted(' weight="{weight}"')
+    end = draft.if_layered('><attvalues><attvalue for="layer" value="{layer}"/></attvalues></edge>', "/>")
+    draft.edge_lines(start + end, by_id=True)
     draft.text("</edges>", "</graph>", "</gexf>")
 
 
@@ -139,7 +159,8 @@ def _gml(draft: _Draft) -> None:
 
     draft.text(f"# {draft.comment}", "graph [", f"  directed {int(draft.network.directed)}")
     draft.node_lines('  node [ id {#} label "{id}"', attribute, " ]")
-    draft.edge_lines("  edge [ source {source} target {target} ]", by_id=False)
+    more = draft.if_layered(' layer "{layer}"') + draft.if_weighted(" weight {weight}")
+    draft.edge_lines("  edge [ source {source} target {target}" + more + " ]", by_id=False)
     draft.text("]")
 
 
@@ -147,7 +168,8 @@ def _pajek(draft: _Draft) -> None:
     draft.text(f"% {draft.comment}", f"*Vertices {draft.network.n}")
     draft.node_lines('{#+1} "{id}" 0.0 0.0 ellipse', lambda key: f' {key} "' + pl.col(key) + '"', "")
     draft.text("*Arcs" if draft.network.directed else "*Edges")
-    draft.edge_lines("{source+1} {target+1}", by_id=False)
+    more = draft.if_layered(draft.if_weighted(" {weight}", " 1") + ' layer "{layer}"')
+    draft.edge_lines("{source+1} {target+1}" + more, by_id=False)
 
 
 def _npz(network: Network, file: IO[bytes]) -> None:
@@ -160,6 +182,10 @@ def _npz(network: Network, file: IO[bytes]) -> None:
             filled = values.fill_null(strategy="zero").to_numpy()
             arrays[f"column_{index}"] = filled.astype(str) if values.dtype == pl.String else filled
             arrays[f"missing_{index}"] = column.is_null().to_numpy()
+    if network.layering:
+        arrays |= {"layer": network.layering.codes, "layers": np.array(network.layering.names, str)}
+    if network.weights is not None:
+        arrays["weight"] = network.weights
     description = versioned_text("network", saved.FORMAT_VERSION, saved.describe(network, nodes))
     np.savez(file, directed=network.directed, description=description, **arrays)
 

@@ -84,7 +84,9 @@ def read_network(
     if frame["id"].dtype.is_integer() and np.array_equal(frame["id"], np.arange(len(frame))):
         attributes = attributes.drop("id")
     progress("Merging duplicate edges")
-    network = Network(graph.edges, codes, directed=directed, labels=labels, attributes=attributes.to_dict())
+    network = Network(
+        graph.edges, codes, directed=directed, labels=labels, attributes=attributes.to_dict(), layering=graph.layering
+    )
     network.report = replace(
         graph.report,
         merged_duplicates=graph.report.merged_duplicates + network.report.merged_duplicates,

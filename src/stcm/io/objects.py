@@ -1,5 +1,6 @@
 """Other libraries' graphs, in and out. Each library is imported only when it is used."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from stcm.errors import StcmError
 from stcm.io import cells
 from stcm.io.extras import optional
 from stcm.io.raw import RawGraph, note_unused
-from stcm.io.saved import node_table
+from stcm.io.saved import edge_columns, node_table
 from stcm.io.tables import Table, column_of
+from stcm.layers.layering import Layering
 from stcm.network import Network
 from stcm.runtime.memory import check_size
 
@@ -19,7 +21,7 @@ def from_object(source: Any) -> RawGraph | None:
     """None unless `source` is a graph."""
     if isinstance(source, Network):
         nodes = Table("The network", source.nodes)
-        return RawGraph(nodes, source.edges, source.directed, source.labels, source.report)
+        return RawGraph(nodes, source.edges, source.directed, source.labels, source.report, layering=source.layering)
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
     for library, convert in (("networkx", from_networkx), ("igraph", from_igraph), ("scipy", from_scipy)):
         if library in libraries:
@@ -34,8 +36,10 @@ def from_networkx(graph: Any, name: str) -> RawGraph:
     columns = [column_of(str(key), [row.get(key) for row in rows]) for key in keys]
     edges = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32).reshape(-1, 2)
     nodes = _node_table(name, column_of("id", list(graph)), columns)
-    note_unused(nodes, sorted({str(key) for *_, row in graph.edges(data=True) for key in row} - {"id"}))
-    return RawGraph(nodes, edges, graph.is_directed(), _labels(graph.graph.get("strata")))
+    links = [row for *_, row in graph.edges(data=True)]
+    present = sorted({str(key) for row in links for key in row})
+    layering = _layering(nodes, graph.graph.get("layers"), present, lambda key: [row.get(key) for row in links])
+    return RawGraph(nodes, edges, graph.is_directed(), _labels(graph.graph.get("strata")), layering=layering)
 
 
 def from_igraph(graph: Any, name: str) -> RawGraph:
@@ -49,11 +53,20 @@ def from_igraph(graph: Any, name: str) -> RawGraph:
     chosen = columns.get(key, numbers)
     others = [column for column in columns.values() if column.name != "id"]
     nodes = _node_table(name, cells.as_ids(chosen) if chosen.dtype.is_float() else chosen, others)
-    note_unused(nodes, [key for key in graph.es.attributes() if key != "id"])
+    whole = {key: graph[key] for key in graph.attributes()}
+    layering = _layering(nodes, whole.get("layers"), graph.es.attributes(), lambda key: graph.es[key])
     edges = np.array(graph.get_edgelist(), np.int32).reshape(-1, 2)
-    return RawGraph(
-        nodes, edges, graph.is_directed(), _labels(graph["strata"] if "strata" in graph.attributes() else None)
-    )
+    return RawGraph(nodes, edges, graph.is_directed(), _labels(whole.get("strata")), layering=layering)
+
+
+def _layering(nodes: Table, layers: object, present: list[str], values: Callable[[str], list[Any]]) -> Layering | None:
+    """A graph that lists its `layers` keeps its edges' layer and weight. The other attributes `present` are noted."""
+    names = _labels(layers)
+    kept = [key for key in ("layer", "weight") if names and key in present]
+    note_unused(nodes, [key for key in present if key not in ("id", *kept)])
+    if not names or (present and "layer" not in kept):
+        return None
+    return Layering.from_columns(names, pl.DataFrame([column_of(key, values(key)) for key in kept]), nodes.name)
 
 
 def from_scipy(matrix: Any, name: str, first_id: int = 0) -> RawGraph:
@@ -79,10 +92,12 @@ def to_networkx(network: Network) -> Any:
 
     nodes = node_table(network)
     ids = nodes["id"].to_list()
-    graph = (networkx.DiGraph if network.directed else networkx.Graph)(strata=list(network.labels))
+    graph = (networkx.DiGraph if network.directed else networkx.Graph)(**_graph_attributes(network))
     rows = ({key: value for key, value in row.items() if value is not None} for row in nodes.drop("id").to_dicts())
     graph.add_nodes_from(zip(ids, rows, strict=True))
-    graph.add_edges_from(zip(*(nodes["id"].gather(end).to_list() for end in network.edges.T), strict=True))
+    ends = [nodes["id"].gather(end).to_list() for end in network.edges.T]
+    attributes = [pl.DataFrame(edge_columns(network)).to_dicts()] if network.layering else []
+    graph.add_edges_from(zip(*ends, *attributes, strict=True))
     return graph
 
 
@@ -93,20 +108,31 @@ def to_igraph(network: Network) -> Any:
     if network.nodes["id"].dtype == pl.String:
         attributes.setdefault("name", attributes["id"])
     edges = network.edges.astype(np.int64)
-    return igraph.Graph(network.n, edges, network.directed, {"strata": list(network.labels)}, attributes)
+    of_edges = {column.name: column.to_list() for column in edge_columns(network)}
+    return igraph.Graph(network.n, edges, network.directed, _graph_attributes(network), attributes, of_edges)
+
+
+def _graph_attributes(network: Network) -> dict[str, list[str]]:
+    return {"strata": list(network.labels)} | ({"layers": list(network.layering.names)} if network.layering else {})
 
 
 def to_scipy(network: Network) -> Any:
     from scipy.sparse import csr_array
 
     source, target = _arcs(network)
-    return csr_array((np.ones(len(source), np.int32), (source, target)), shape=(network.n, network.n))
+    values = np.ones(len(source), np.int32) if network.weights is None else np.resize(network.weights, len(source))
+    return csr_array((values, (source, target)), shape=(network.n, network.n))
 
 
 def to_pyg(network: Network) -> Any:
     torch, geometric = optional("torch", "pyg"), optional("torch_geometric.data", "pyg")
     edge_index, y = (torch.from_numpy(array.astype(np.int64, order="C")) for array in (_arcs(network), network.strata))
-    return geometric.Data(edge_index=edge_index, y=y, num_nodes=network.n)
+    data = geometric.Data(edge_index=edge_index, y=y, num_nodes=network.n)
+    if network.layering:
+        data.edge_type = torch.from_numpy(np.resize(network.layering.codes, edge_index.shape[1]).astype(np.int64))
+    if network.weights is not None:
+        data.edge_weight = torch.from_numpy(np.resize(network.weights, edge_index.shape[1]))
+    return data
 
 
 def _arcs(network: Network) -> Any:

@@ -33,6 +33,10 @@ class Population:
     counts: Floats
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def is_by_age(self) -> bool:
+        return all(age_range(label) for label in self.groups[:, 0])
+
     def bands(self) -> tuple[Floats, Floats]:
         """Each row's first age, and the age at which the next band starts."""
         labels = self.groups[:, 0].to_list()

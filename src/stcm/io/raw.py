@@ -8,6 +8,7 @@ import polars as pl
 from stcm.arrays import Ints
 from stcm.io.cells import listing
 from stcm.io.tables import Table
+from stcm.layers.layering import Layering
 from stcm.report import Report
 
 
@@ -24,6 +25,7 @@ class RawGraph:
     report: Report = field(default_factory=Report)
     mirrored: bool = False
     """Whether the format lists each undirected edge in both directions."""
+    layering: Layering | None = None
 
 
 def positions(values: pl.Series, ids: pl.Series) -> Ints:

@@ -38,15 +38,23 @@ def node_table(network: Network) -> pl.DataFrame:
     return nodes
 
 
+def edge_columns(network: Network, rows: slice = slice(None)) -> list[pl.Series]:
+    """The edges' `layer` and `weight`, where they have them."""
+    return network.layering.take(rows).columns() if network.layering else []
+
+
 def describe(network: Network, nodes: pl.DataFrame) -> dict[str, Any]:
     name_of = {kind: name for name, kind in TYPES.items()}
     columns = {name: name_of[kind.base_type()] for name, kind in nodes.schema.items()}
-    report = network.report.to_dict()
+    report, layering = network.report.to_dict(), network.layering
+    of_edges = {"source": columns["id"], "target": columns["id"]}
+    of_edges |= {column.name: name_of[column.dtype.base_type()] for column in edge_columns(network, slice(0))}
     return {
         "directed": network.directed,
         "labels": network.labels,
         "nodes": {"count": network.n, "columns": columns},
-        "edges": {"count": len(network.edges), "columns": {"source": columns["id"], "target": columns["id"]}},
+        "edges": {"count": len(network.edges), "columns": of_edges},
+        **({"layers": layering.names} if layering else {}),
         **{name: report[name] for name in ("model", "options", "seed")},
         "report": report,
     }

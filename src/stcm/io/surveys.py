@@ -1,6 +1,5 @@
 """`read_survey`: contact diaries, as published or in a user's own tables."""
 
-import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,11 +9,9 @@ import polars as pl
 
 from stcm.errors import StcmError
 from stcm.fitting.survey import Survey
-from stcm.io.bands import age_range
+from stcm.io.ages import read_ages
 from stcm.io.diaries import read_diaries, survey_files
 from stcm.io.tables import Table
-
-_OLDEST = 125  # beyond it, and below 0, lie codes for "no answer"
 
 
 def read_survey(
@@ -46,34 +43,9 @@ def read_survey(
 
 def _with_ages(table: Table, who: str) -> pl.DataFrame:
     """An exact age wins over a range, which gives its truncated midpoint."""
-    exact, low, high = (_ages(table, f"{who}_age{end}") for end in ("", "_est_min", "_est_max"))
+    names = (f"{who}_age{end}" for end in ("", "_est_min", "_est_max"))
+    exact, low, high = (read_ages(table, name) if name in table.frame.columns else None for name in names)
     known = [] if exact is None else [exact]
     if low is not None and high is not None:
         known.append(((low + high) / 2).floor())
     return table.frame.with_columns(pl.coalesce(known).alias(f"{who}_age")) if known else table.frame
-
-
-def _ages(table: Table, name: str) -> pl.Series | None:
-    if name not in table.frame.columns:
-        return None
-    ages = table.frame[name]
-    if not ages.dtype.is_numeric():
-        text = ages.cast(pl.String)
-        meanings = {value: _age(value, table, text) for value in text.drop_nulls().unique(maintain_order=True)}
-        ages = text.replace_strict(meanings, default=None, return_dtype=pl.Float64)
-    ages = ages.cast(pl.Float64)
-    impossible = ((ages < 0) | (ages > _OLDEST)).fill_null(False)
-    table.note(f"values of {name} outside 0 to {_OLDEST} taken as unknown", int(impossible.sum()))
-    return ages.set(impossible, None)
-
-
-def _age(value: str, table: Table, column: pl.Series) -> float | None:
-    if bounds := age_range(value):
-        low, high = bounds
-        return float(low if high in (low, math.inf) else (low + high) // 2)
-    if value.removeprefix("-").isdecimal():
-        return float(value)
-    if not any(map(str.isdecimal, value)):  # "Prefer not to say"
-        return None
-    where = f"{table.name}: " if table.lines is None else f"{table.place((column == value).arg_true()[0])}: "
-    raise StcmError(f"{where}{value!r} is not an age, such as 35, 18-29, Under 1 or 70+.")

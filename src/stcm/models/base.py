@@ -10,11 +10,10 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from stcm.arrays import proportion, whole_number
+from stcm.arrays import whole_number
 from stcm.errors import StcmError
-from stcm.generation.clustering.target import parse_target
 from stcm.generation.methods import wire
-from stcm.generation.request import Draw, Request
+from stcm.generation.request import Draw, Request, checked_request
 from stcm.network import Network
 from stcm.report import Report
 from stcm.reports.displayed import Displayed
@@ -83,31 +82,14 @@ class Model(Displayed, ABC):
         threads
             All cores by default. The result does not depend on it.
         """
-        if method not in ("exact", "paper"):
-            raise StcmError(f'method must be "exact" or "paper", not {method!r}.')
-        if method == "paper" and balance is not None:
-            raise StcmError('balance applies to method="exact". The published procedure balances nothing.')
-        if sum(value is not None for value in (p, clustering, transitivity)) > 1:
-            raise StcmError("Give at most one of p, clustering and transitivity.")
-        if method == "paper" and (clustering is not None or transitivity is not None):
-            raise StcmError('A target needs method="exact". The published procedure takes only p.')
-        if n is not None and copies is not None:
-            raise StcmError("Give either n or copies, not both.")
-        request = Request(
-            n=None if n is None else whole_number(n, "n", 1),
-            copies=None if copies is None else whole_number(copies, "copies", 1),
-            p=0.0 if p is None else proportion(p, "p"),
-            target=parse_target(clustering, transitivity, self.observed),
-            method=method,
-            balance=balance,
-        )
+        request = checked_request(n, copies, p, clustering, transitivity, method, balance, self.observed)
         seed = integer_seed(seed)
         rng = np.random.default_rng(seed)
         with Workers(threads) as workers:
             draw = self._draw(request, rng, workers)
             wired = wire(draw, request, self.labels, rng, workers)
         report = Report(
-            model={"kind": self.kind, "name": self.info.get("name"), "checksum": self._checksum},
+            model=self._origin(),
             options=request.options() | ({"balance": draw.balance.rule} if draw.balance else {}),
             seed=seed,
             lost_stubs=wired.lost_stubs,
@@ -136,6 +118,9 @@ class Model(Displayed, ABC):
             content["observed"] = vars(self.observed)
         with whole_output(path, overwrite) as draft:
             write_versioned(draft, "model", FORMAT_VERSION, content)
+
+    def _origin(self) -> dict[str, Any]:
+        return {"kind": self.kind, "name": self.info.get("name"), "checksum": self._checksum}
 
     @cached_property
     def _checksum(self) -> str:

@@ -58,9 +58,9 @@ class DistributionModel(Model):
         super().__init__(in_degrees is not None, observed, info)
         if (in_degrees is None) != (in_mixing is None):
             raise StcmError("A directed model needs both in_degrees and in_mixing.")
-        self.shares = _distribution(shares, "shares")
+        self.shares = weight_vector(shares, "shares")
         self.labels = stratum_labels(labels, len(self.shares))
-        self.balance = _balance_rule(balance)
+        self.balance = balance_rule(balance)
         self.degrees, self.mixing = self._side(degrees, mixing, "")
         self.in_degrees, self.in_mixing = (
             (None, None) if in_degrees is None or in_mixing is None else self._side(in_degrees, in_mixing, "in_")
@@ -90,7 +90,7 @@ class DistributionModel(Model):
             raise StcmError("Give the number of nodes, n (-n). Only a model of one network's nodes has copies.")
         if request.method == "paper":
             return self._planner.independent(request.n, request, rng, workers)
-        rule = _balance_rule(self.balance if request.balance is None else request.balance)
+        rule = balance_rule(self.balance if request.balance is None else request.balance)
         return self._planner.balanced(request.n, rule, request, rng, workers)
 
     @cached_property
@@ -115,10 +115,10 @@ class DistributionModel(Model):
         return f"<DistributionModel: {kind}, {len(self.labels):,} strata, mean {degree} {mean:.3g}>"
 
 
-def _balance_rule(rule: object) -> str:
+def balance_rule(rule: object) -> Literal["degrees", "average"]:
     if rule not in ("degrees", "average"):
         raise StcmError(f'balance must be "degrees" or "average", not {rule!r}.')
-    return str(rule)
+    return "degrees" if rule == "degrees" else "average"
 
 
 def _degree_distribution(entry: Any, name: str) -> Floats:
@@ -126,7 +126,7 @@ def _degree_distribution(entry: Any, name: str) -> Floats:
         raise StcmError(f"{name} is a continuous distribution, but degrees are whole numbers.")
     if hasattr(entry, "pmf"):
         entry = _tabulate(entry, name)
-    return np.trim_zeros(_distribution(entry, name), "b")
+    return np.trim_zeros(weight_vector(entry, name), "b")
 
 
 def _tabulate(distribution: Any, name: str) -> Floats:
@@ -147,7 +147,7 @@ def _tabulate(distribution: Any, name: str) -> Floats:
     return pmf[np.cumsum(pmf[::-1])[::-1] > _NEGLIGIBLE_TAIL]
 
 
-def _distribution(values: ArrayLike, name: str) -> Floats:
+def weight_vector(values: ArrayLike, name: str) -> Floats:
     vector = weights(values, name, 1)
     if not vector.any():
         raise StcmError(f"{name} needs at least one weight above zero.")

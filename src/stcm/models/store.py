@@ -5,13 +5,14 @@ from pathlib import Path
 from stcm.errors import StcmError
 from stcm.models.base import FORMAT_VERSION, Model
 from stcm.models.distribution import DistributionModel
+from stcm.models.layered import LayeredModel
 from stcm.models.sequence import SequenceModel
 from stcm.runtime.output import PathLike
 from stcm.runtime.versioned import read_versioned
 from stcm.structure.observed import Observed
 
 BUILT_IN = Path(__file__).with_name("builtin")
-_KINDS: dict[str, type[Model]] = {"distribution": DistributionModel, "sequence": SequenceModel}
+_KINDS: dict[str, type[Model]] = {model.kind: model for model in (DistributionModel, SequenceModel, LayeredModel)}
 
 
 def load_model(name_or_path: PathLike) -> Model:

@@ -8,6 +8,7 @@ from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel
 from stcm.network import Network
 from stcm.nulls.significance import NullTest
+from stcm.reports.layers import layer_tables, model_layer_tables
 from stcm.reports.null_page import null_summary, null_table
 from stcm.reports.page import Section
 from stcm.reports.subjects import pooled
@@ -20,7 +21,7 @@ _WIDEST_MIXING = 8
 def display(subject: object) -> Section:
     if isinstance(subject, Model):
         notes = "\n".join(map(str, subject.info.get("notes", [])))
-        return Section(repr(subject).strip("<>"), [strata_table(pooled(subject)), notes])
+        return Section(repr(subject).strip("<>"), [strata_table(pooled(subject)), *model_layer_tables(subject), notes])
     if isinstance(subject, Network):
         return Section(repr(subject).strip("<>"), [strata_table(measure(subject)), str(subject.report)])
     if isinstance(subject, NullTest):
@@ -28,7 +29,9 @@ def display(subject: object) -> Section:
             repr(subject).strip("<>"), ["\n".join(null_summary(subject)), null_table(subject), str(subject.diagnostic)]
         )
     assert isinstance(subject, Measures)
-    return Section(repr(subject.network).strip("<>"), [figures_table(subject), strata_table(subject)])
+    return Section(
+        repr(subject.network).strip("<>"), [figures_table(subject), strata_table(subject), *layer_tables(subject)]
+    )
 
 
 def figures_table(measures: Measures) -> Table:

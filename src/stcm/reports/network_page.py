@@ -7,8 +7,10 @@ import numpy as np
 from stcm.analysis.measures import Measures, measure
 from stcm.errors import StcmError
 from stcm.models.base import Model
+from stcm.models.layered import LayeredModel
 from stcm.network import Network
 from stcm.reports.displays import distance_texts, figures_table, strata_table
+from stcm.reports.layers import layer_tables
 from stcm.reports.page import Page, Section
 from stcm.reports.plots import MOST_PANELS, plot_clustering, plot_degrees, plot_mixing
 from stcm.reports.subjects import Subject, named_series, pooled
@@ -33,6 +35,7 @@ def network_page(network: Network | Measures, model: Model | None = None, *, tit
         *structure_sections(subjects, profiles),
         Section("Figures", [figures_table(measures), _CONVENTIONS + _PROJECTED * measures.directed]),
         Section("Strata", [strata_table(measures, most_rows=None)]),
+        *_layer_sections(measures, model),
     ]
     if origin := str(measures.network.report):
         sections.append(Section("How the network was made", [origin]))
@@ -58,6 +61,17 @@ def structure_sections(subjects: Mapping[str, Subject], profiles: Mapping[str, S
             ["The share of pairs of a node's neighbours that are linked.", plot_clustering(profiles or shown)],
         ),
     ]
+
+
+def _layer_sections(measures: Measures, model: Model | None) -> list[Section]:
+    sections = [Section("Layers", layer_tables(measures))] if measures.layers else []
+    fitted = model.by_layer() if isinstance(model, LayeredModel) else {}
+    for name, layer in measures.layers.items():
+        shown: dict[str, Subject] = (
+            {"Before balancing": fitted[name], "Result": layer} if name in fitted else {"": layer}
+        )
+        sections.append(Section(f"Layer: {name}", [plot_mixing(shown), plot_degrees(shown)]))
+    return sections
 
 
 def check_model(network: Network, model: Model) -> None:

@@ -11,6 +11,7 @@ from stcm.arrays import Floats
 from stcm.errors import StcmError
 from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel
+from stcm.models.layered import LayeredModel
 from stcm.models.sequence import SequenceModel
 from stcm.network import Network
 
@@ -105,7 +106,7 @@ def named_series(subjects: Subjects) -> dict[str, Series]:
 
 def pooled(model: Model) -> DistributionModel:
     """Any model's shares, degree distributions and mixing."""
-    result = model.to_distribution() if isinstance(model, SequenceModel) else model
+    result = model.to_distribution() if isinstance(model, SequenceModel | LayeredModel) else model
     assert isinstance(result, DistributionModel)
     return result
 

@@ -1,8 +1,10 @@
 """A table that shows itself as text and as HTML."""
 
 import numbers
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+
+PARTICIPATION = "Participation: the share of people with a contact in each layer, and everyone's mean contacts there"
 
 
 class Table:
@@ -22,6 +24,12 @@ class Table:
         header = "".join(f"<th>{escape(name)}</th>" for name in self.header)
         rows = "\n".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in self.rows)
         return f'<div class="table"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}\n</tbody></table></div>'
+
+
+def participation_table(labels: list[str], layers: Mapping[str, tuple[Iterable[float], Iterable[float]]]) -> Table:
+    """From each layer's participation and mean degree by stratum."""
+    columns = ([f"{share:.0%} ({mean:.2f})" for share, mean in zip(*pair, strict=True)] for pair in layers.values())
+    return Table(["stratum", *layers], zip(labels, *columns, strict=True))
 
 
 def cell_text(value: object) -> str:

@@ -67,7 +67,7 @@ class Gap(NamedTuple):
                 nodes / n / (_UNIT["profile"] * max(target.local(degree).mean(), _SMALLEST_SCALE)) ** 2
             )
         elif "clustering" in target.figures:
-            weight[0] = _UNIT["number"] ** -2
+            weight[len(nodes) - 1] = _UNIT["number"] ** -2
         values = self.measured | {"transitivity": transitivity(degree, self.triangles)}
         for term, name in enumerate(WHOLE_GRAPH, len(nodes)):
             if (wanted := target.figures.get(name)) is not None:
@@ -86,8 +86,12 @@ class Gap(NamedTuple):
         """The target and the measured value of each figure, or an error if one is missed."""
         target, degree = self.target, self.graph.degree
         local, wanted = local_clustering(degree, self.triangles), dict(target.figures)
-        values = self.measured | {"clustering": local.mean(), "transitivity": transitivity(degree, self.triangles)}
-        limits = _LIMIT | dict.fromkeys(("clustering", "transitivity"), 0.005 if len(degree) >= 10_000 else 0.015)
+        counted = max(np.count_nonzero(degree >= target.lowest_degree), 1)
+        values = self.measured | {
+            "clustering": local.sum() / counted,
+            "transitivity": transitivity(degree, self.triangles),
+        }
+        limits = _LIMIT | dict.fromkeys(("clustering", "transitivity"), 0.005 if counted >= 10_000 else 0.015)
         if target.profile:
             each = target.local(degree)
             gaps = np.bincount(degree_class(degree), local - each)

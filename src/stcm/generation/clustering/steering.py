@@ -5,7 +5,7 @@ import numpy as np
 from stcm.arrays import Floats, Ints
 from stcm.generation.clustering.calibration import calibrate
 from stcm.generation.clustering.copies import spread_over_copies
-from stcm.generation.clustering.gap import Gap
+from stcm.generation.clustering.gap import Gap, Terms
 from stcm.generation.clustering.mutual import reciprocate
 from stcm.generation.clustering.slots import Links, Slots
 from stcm.generation.clustering.target import Target
@@ -37,12 +37,17 @@ def steer(draw: Draw, target: Target, rng: np.random.Generator, workers: Workers
         edges = reciprocate(edges, plan, excess, stream(rng))
         gap = measure(edges)
     if (terms := gap.terms(edges)).cost() > good_enough:
-        slots = Slots.of(Links(np.column_stack(gap.graph.links()), gap.graph.arcs), plan)
-        # Groups alone come near to any number that is in reach, so a long search for one would only delay the error.
-        tune(slots, terms, 30 * len(edges) + 2**25 if target.profile else len(edges) + 2**22, stream(rng))
-        edges = slots.links().edges(plan.pools.directed)
+        edges = approach(gap, terms, plan, len(edges), rng)
         gap = measure(edges)
     return edges, impossible, gap
+
+
+def approach(gap: Gap, terms: Terms, plan: Plan, size: int, rng: np.random.Generator) -> Ints:
+    """The `size` edges of the gap's graph, switched towards its target."""
+    slots = Slots.of(Links(np.column_stack(gap.graph.links()), gap.graph.arcs), plan)
+    # Groups alone come near to any number that is in reach, so a long search for one would only delay the error.
+    tune(slots, terms, 30 * size + 2**25 if gap.target.profile else size + 2**22, stream(rng))
+    return slots.links().edges(plan.pools.directed)
 
 
 def _start(draw: Draw, target: Target, rng: np.random.Generator, workers: Workers) -> tuple[Plan, Groups, float]:

@@ -26,6 +26,8 @@ class Target:
     classes: Ints = field(default_factory=lambda: _OCTAVES[:1])
     """The lowest degree of each class of nodes whose mean is tuned as one."""
     observed: Observed | None = None
+    lowest_degree: int = 0
+    """The mean local clustering is over the nodes from this degree up, which are the last of the `classes`."""
 
     def class_of(self, degree: Ints) -> Ints:
         return (np.searchsorted(self.classes, np.arange(degree.max() + 1), side="right") - 1).astype(np.int32)[degree]
@@ -33,7 +35,7 @@ class Target:
     def local(self, degree: Ints) -> Floats:
         """The local clustering wanted of each node, on average."""
         if self.profile is None:
-            return np.full(len(degree), self.figures.get("clustering", 0.0))
+            return (degree >= self.lowest_degree) * self.figures.get("clustering", 0.0)
         degrees, values = self.profile
         by_degree = np.interp(np.log(np.arange(2, degree.max() + 1)), np.log(degrees), values)
         return np.concatenate([[0, 0], by_degree])[degree]

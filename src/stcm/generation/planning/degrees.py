@@ -8,7 +8,7 @@ import numpy as np
 from stcm.arrays import MAX_DEGREE, Floats, Ints
 from stcm.errors import StcmError
 from stcm.runtime.jit import kernel, subroutine
-from stcm.runtime.random import Stream, below, pick, with_streams
+from stcm.runtime.random import Stream, below, pick, uniform, with_streams
 from stcm.runtime.tasks import Workers, spans
 
 _NODES_PER_TASK = 2**17
@@ -56,6 +56,18 @@ def scaled(pmf: Floats, factor: float, mean: float) -> Floats:
     fraction, whole = np.modf((factor * np.arange(len(pmf))).round(9))
     both_ways = np.concatenate([whole, whole + 1]).astype(np.int64)
     return np.bincount(both_ways, np.concatenate([pmf * (1 - fraction), pmf * fraction])).astype(np.float64)
+
+
+@kernel
+def rescale(random: Stream, given: Ints, margin: Ints, factors: Floats, reach: Ints, degrees: Ints) -> None:
+    """What `scaled` does to a distribution, for degrees that were drawn from it.
+
+    The result replaces `degrees`, except where it is out of reach or the margin had no stubs to scale.
+    """
+    for i in range(len(given)):
+        degree = given[i] * factors[margin[i]] + uniform(random)
+        if degree < reach[margin[i]] + 1:  # false for 0 × infinity
+            degrees[i] = int(degree)
 
 
 def draw_degrees(supports: Supports, margin: Ints, rng: np.random.Generator, workers: Workers) -> Ints:

@@ -9,7 +9,7 @@ from stcm.arrays import Floats, Ints
 from stcm.generation.plan import Plan, Pools, block_capacity
 from stcm.generation.planning.apportion import largest_remainder
 from stcm.generation.planning.balance import Balanced, balance, margins
-from stcm.generation.planning.degrees import Supports, condition, draw_degrees, scaled
+from stcm.generation.planning.degrees import Supports, condition, draw_degrees, rescale, scaled
 from stcm.generation.planning.rounding import round_table
 from stcm.generation.request import Draw, Request
 from stcm.runtime.jit import kernel
@@ -45,12 +45,19 @@ class DistributionPlanner:
         self._by_rule: dict[str, tuple[Balanced, Supports]] = {}
         self._latest: dict[tuple[int, str], Totals] = {}
 
-    def balanced(self, n: int, rule: str, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
-        """For the exact method: fixed sizes and a fixed table, with degrees conditioned on it."""
+    def balanced(
+        self, n: int, rule: str, request: Request, rng: np.random.Generator, workers: Workers, given: Ints | None = None
+    ) -> Draw:
+        """For the exact method: fixed sizes and a fixed table, with degrees conditioned on it.
+
+        Degrees that were drawn from the `pmfs` elsewhere may be `given`, in the order of the strata.
+        """
         check_size(n, self.edges_per_node, request.bytes_per_edge)
         totals = self.totals(n, rule)
         strata = np.repeat(np.arange(len(self.shares), dtype=np.int32), totals.sizes)
         plan = self._with_degrees(strata, totals.supports, totals.table.copy(), rng, workers)
+        if given is not None:
+            rescale(stream(rng), given, plan.pool, self._balance(rule)[0].degree_scale, totals.reach, plan.stubs)
         degrees = plan.stubs.reshape(n, -1)
         changed = condition(stream(rng), degrees, totals.sizes, totals.supports, totals.stubs, totals.reach)
         resized = partial(self.balanced, rule=rule, request=request, rng=rng, workers=workers)

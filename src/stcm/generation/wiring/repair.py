@@ -4,6 +4,8 @@ A sparse graph has few flaws whatever its size, so only they and a sample of par
 remain the sample widens: to all matched edges, then to the edges of triangles. Blocks that still resist are rebuilt.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from stcm.arrays import Flags, Floats, Ints
@@ -37,13 +39,13 @@ def repair(plan: Plan, edges: Ints, flawed: Flags, blocks: Blocks, random: Strea
         flaws_by_pool = _flaws_by_pool(plan, edges[flaws])
         flawed[flaws] = True
         took_all = _flag_partners(random, blocks, flaws_by_pool, care * partners, np.zeros(len(flaws_by_pool)), flawed)
-        flaws = _switch_flagged(plan, edges, flawed, int(care * _MIXING_PER_FLAW), random, workers)
+        flaws = switch_flagged(plan, edges, flawed, int(care * _MIXING_PER_FLAW), random, workers)
         if took_all:
             break
     if len(flaws) and (matched < len(edges) or plan.pools.targets == 1):
         troubled = _flaws_by_pool(plan, edges[flaws]) > 0
         source, target = edge_pools(plan.pools, *plan.strata[edges.T])
-        flaws = _switch_flagged(plan, edges, troubled[source] | troubled[target], 0, random, workers)
+        flaws = switch_flagged(plan, edges, troubled[source] | troubled[target], 0, random, workers)
     return _rebuild_blocks(plan, edges, flaws, random) if len(flaws) else flaws
 
 
@@ -70,22 +72,34 @@ def _flag_partners(random: Stream, blocks: Blocks, flaws: Ints, partners: float,
     return took_all
 
 
-def _switch_flagged(plan: Plan, edges: Ints, flags: Flags, mixing: int, random: Stream, workers: Workers) -> Ints:
-    """Mend the flagged edges among themselves. Clear the flags, and return the places of the flaws that are left."""
+def switch_flagged(
+    plan: Plan, edges: Ints, flags: Flags, mixing: int, random: Stream, workers: Workers, taken: Sequence[Ints] = ()
+) -> Ints:
+    """Mend the flagged edges among themselves. Clear the flags, and return the places of the flaws that are left.
+
+    An edge that repeats one of those `taken` by other layers is a flaw too.
+    """
     places = np.flatnonzero(flags)
     chosen = edges.take(places, axis=0)
     involved = np.zeros(len(plan.strata), np.bool_)
     involved[chosen] = True
-    tasks = [(edges[start:stop], involved, flags[start:stop]) for start, stop in spans(len(edges), _EDGES_PER_TASK)]
-    workers.map("Finding repeated edges", _flag_obstacles, tasks)
-    obstacles = np.flatnonzero(flags)
-    flags[obstacles] = False
-    board = Switchboard.of(plan, chosen, edges.take(obstacles, axis=0))
+    obstacles = [_obstacles(edges, involved, flags, workers)]
+    obstacles += [_obstacles(other, involved, np.zeros(len(other), np.bool_), workers) for other in taken]
+    board = Switchboard.of(plan, chosen, np.concatenate(obstacles))
     if flaws := int(np.count_nonzero(board.flawed)):
         board.mend(random, 20 * len(chosen) + 5000)
         board.mix(random, mixing * max(flaws, 32))
         edges.view(np.int64)[places] = chosen.view(np.int64)  # whole rows copy faster
     return places[board.flawed]
+
+
+def _obstacles(edges: Ints, involved: Flags, flags: Flags, workers: Workers) -> Ints:
+    """The edges between involved nodes, apart from the flagged ones. Clears the flags."""
+    tasks = [(edges[start:stop], involved, flags[start:stop]) for start, stop in spans(len(edges), _EDGES_PER_TASK)]
+    workers.map("Finding repeated edges", _flag_obstacles, tasks)
+    places = np.flatnonzero(flags)
+    flags[places] = False
+    return edges.take(places, axis=0)
 
 
 @kernel

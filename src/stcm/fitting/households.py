@@ -1,0 +1,83 @@
+"""From households in the data to those of a population."""
+
+from collections import defaultdict
+
+import numpy as np
+import polars as pl
+
+from stcm.arrays import Floats
+from stcm.errors import StcmError
+from stcm.io.bands import band_labels
+from stcm.io.households import Members, listed_ages, member_columns, members_of, stated_sizes
+from stcm.io.tables import Table
+from stcm.layers.households import Households
+
+_NEWTON_STEPS = 60
+
+
+def survey_households(participants: pl.DataFrame, people: Floats, notes: list[str]) -> Members:
+    """The participants' households. `people` is the population by year of age.
+
+    A survey meets a household once for each member, so its weight is its participant's age weight over its size.
+    """
+    if not member_columns(participants.columns):
+        raise StcmError(
+            "The survey does not give the ages of its households' members (hh_age_1, hh_age_2, …). "
+            "Give a table of households instead (--households FILE, households=)."
+        )
+    table = Table("The survey", participants)
+    ages, own = listed_ages(table), participants["part_age"].to_numpy()
+    listed, sizes = (~np.isnan(ages)).sum(axis=1), stated_sizes(table)
+    # Some surveys list the participant among the members, and some do not.
+    sizes = np.where(np.isnan(sizes) & (listed > 0), listed + ~(ages == own[:, None]).any(axis=1), sizes)
+    ages = np.column_stack([ages, np.where(sizes == listed + 1, own, np.nan)])
+    complete = ((~np.isnan(ages)).sum(axis=1) == sizes) & (sizes > 0) & ~np.isnan(own)
+    table.note("households left out for a member of unknown age", int((~complete).sum()))
+    notes += table.notes
+    year = np.minimum(np.nan_to_num(own), len(people) - 1).astype(np.int64)
+    sampled = np.bincount(year[complete], minlength=len(people))
+    return members_of(ages, people[year] / np.maximum(sampled[year], 1) / np.fmax(sizes, 1), complete)
+
+
+def fit_households(members: Members, limits: Floats, shares: Floats, notes: list[str]) -> Households:
+    """The kinds of household, weighted again so that their members have the population's `shares` of each age group."""
+    homes: list[list[int]] = [[] for _ in members.weights]
+    inside = members.ages >= limits[0]
+    for home, age in zip(members.household[inside].tolist(), members.ages[inside].astype(int).tolist(), strict=True):
+        homes[home].append(age)
+    if not inside.all():
+        notes.append(f"Household members left out below the first age limit: {(~inside).sum():,}")
+    kinds: dict[tuple[int, ...], float] = defaultdict(float)
+    for ages, weight in zip(homes, members.weights.tolist(), strict=True):
+        if ages and weight:
+            kinds[tuple(sorted(ages, reverse=True))] += weight
+    if not kinds:
+        raise StcmError("\n".join(["No household has a known age for each member.", *notes]))
+    order = sorted(kinds, key=lambda ages: (len(ages), ages))
+    given = Households.of(order, np.array([kinds[ages] for ages in order]) / sum(kinds.values()))
+    by_age = given.members(limits)
+    if (absent := (shares > 0) & ~by_age.any(axis=0)).any():
+        raise StcmError(f"No household has a member in the group {band_labels(limits)[absent.argmax()]}.")
+    by_size = given.sizes[:, None] == np.unique(given.sizes)
+    wanted = np.concatenate([shares * given.mean_size, np.einsum("k,ks->s", given.shares, by_size)])
+    raked = _raked(given.shares, np.hstack([by_age, by_size]), wanted)
+    if raked is None:
+        notes.append("The households' sizes had to give way to the population's ages")
+        raked = _raked(given.shares, by_age, shares * given.mean_size)
+    if raked is None:
+        raise StcmError("No mix of these households has the population's ages. Give more of them, or wider age groups.")
+    fitted = given._replace(shares=(raked / raked.sum()).round(12))
+    notes.append(f"Households: {len(homes):,} in the data, with a mean size of {fitted.mean_size:.2f} once weighted")
+    return fitted
+
+
+def _raked(shares: Floats, features: Floats, wanted: Floats) -> Floats | None:
+    """The weights nearest to `shares`, in Kullback–Leibler divergence, under which `features` add up as `wanted`."""
+    for _ in range(_NEWTON_STEPS):
+        gap = wanted - np.einsum("k,kf->f", shares, features)
+        if (np.abs(gap) < 1e-6 * wanted + 1e-9).all():
+            return shares
+        curvature = np.einsum("kf,kg->fg", features * shares[:, None], features)
+        step = np.einsum("kf,f->k", features, np.linalg.lstsq(curvature, gap, rcond=1e-12)[0])
+        shares = shares * np.exp(step / max(step.max(), -step.min() / 20, 1))
+    return None

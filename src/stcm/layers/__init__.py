@@ -1,0 +1,1 @@
+"""Populations whose contacts fall into layers, such as home and school. Each layer is wired by `generation`."""

@@ -1,0 +1,238 @@
+"""A model of one population with several layers of contacts."""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stcm.arrays import Floats, Ints
+from stcm.errors import StcmError
+from stcm.generation.planning.apportion import largest_remainder
+from stcm.generation.request import Draw, Request, checked_request
+from stcm.layers.ages import node_ages
+from stcm.layers.degrees import JointDegrees
+from stcm.layers.durations import Durations
+from stcm.layers.households import Households
+from stcm.layers.layering import HOME, Layering, layer_names
+from stcm.layers.wiring import clustering_means, layer_report, wire_layer
+from stcm.models.base import Model
+from stcm.models.distribution import DistributionModel, balance_rule, weight_vector
+from stcm.network import Network
+from stcm.report import LayerReport, Report
+from stcm.runtime.memory import check_size
+from stcm.runtime.seeds import Seed, integer_seed
+from stcm.runtime.tasks import Workers
+
+
+class LayeredModel(Model):
+    """One population with layers of contacts. `fit_survey`, `fit_matrix` and `fit_country` make one.
+
+    Parameters
+    ----------
+    layers
+        An undirected model for each layer that is wired, all with the same strata and shares.
+    ages
+        For each stratum, weights over the ages 0, 1, 2, …
+    joint
+        How a person's degrees in the `layers` go together. Without it, they are independent within a stratum.
+    households
+        These make one more layer, `home`, of cliques. The strata must then be age groups, from young to old.
+    durations
+        Where the edges' weights come from.
+    balance
+        The default of `sample`.
+    """
+
+    kind = "layered"
+
+    def __init__(
+        self,
+        layers: Mapping[str, DistributionModel],
+        ages: Iterable[ArrayLike],
+        *,
+        joint: JointDegrees | None = None,
+        households: Households | None = None,
+        durations: Durations | None = None,
+        balance: Literal["degrees", "average"] = "average",
+        info: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(False, None, info)
+        if not isinstance(layers, Mapping) or not layers:
+            raise StcmError("layers must map at least one name to a DistributionModel.")
+        self.layers, self.balance = dict(layers), balance_rule(balance)
+        self.layer_names = layer_names([HOME] * (households is not None) + list(layers))
+        self.joint, self.households, self.durations = joint, households, durations
+        first = next(iter(layers.values()))
+        for name, layer in layers.items():
+            if not isinstance(layer, DistributionModel) or layer.directed:
+                raise StcmError(f"The layer {name!r} must be an undirected DistributionModel.")
+            if layer.labels != first.labels or not np.allclose(layer.shares, first.shares, atol=0):
+                raise StcmError(f"The layer {name!r} has other strata or shares than the first layer.")
+        self.labels, self.shares = first.labels, first.shares
+        self.ages = [np.trim_zeros(weight_vector(years, f"ages[{a}]"), "b") for a, years in enumerate(ages)]
+        self._check_parts()
+
+    def _check_parts(self) -> None:
+        count = len(self.labels)
+        if len(self.ages) != count:
+            raise StcmError(f"ages must be a list of {count} distributions, one for each stratum.")
+        if self.households and (self._age_limits[1:] < [len(years) - 1 for years in self.ages[:-1]]).any():
+            raise StcmError("Households need strata that are age groups alone, from young to old.")
+        if self.durations and {name: table.shape[:2] for name, table in self.durations.shares.items()} != dict.fromkeys(
+            self.layer_names, (count, count)
+        ):
+            raise StcmError(f"The durations need a {count} × {count} table for each layer.")
+        if self.joint and [rows.shape[1] for rows in self.joint.rows] != [len(self.layers)] * count:
+            raise StcmError("The joint degrees need a table for each stratum, with a column for each layer.")
+        for column, (name, layer) in enumerate(self.layers.items() if self.joint else ()):
+            assert self.joint
+            means = [pmf @ np.arange(len(pmf)) for pmf in self.joint.distributions([column])]
+            if not np.allclose(means, layer.mean_degrees):
+                raise StcmError(f"The joint degrees do not agree with the degrees of the layer {name!r}.")
+
+    @property
+    def _age_limits(self) -> Floats:
+        return np.array([np.flatnonzero(years)[0] for years in self.ages], np.float64)
+
+    def by_layer(self) -> dict[str, DistributionModel]:
+        """Each layer alone, before balancing. Households are given as their degrees and mixing."""
+        if self.households is None:
+            return dict(self.layers)
+        home = DistributionModel(self.shares, *self.households.contacts(self._age_limits), labels=self.labels)
+        return {HOME: home} | self.layers
+
+    def to_distribution(self) -> DistributionModel:
+        """All layers as one."""
+        layers = self.by_layer()
+        apart = [layer.degrees for name, layer in layers.items() if self.joint is None or name not in self.layers]
+        together = [self.joint.distributions(list(range(len(self.layers))))] if self.joint else []
+        degrees = [reduce(np.convolve, parts) for parts in zip(*apart, *together, strict=True)]
+        contacts = sum(layer.mean_degrees[:, None] * layer.mixing for layer in layers.values())
+        return DistributionModel(
+            self.shares, degrees, contacts, labels=self.labels, balance=self.balance, info=self.info
+        )
+
+    def sample(
+        self,
+        n: int | None = None,
+        *,
+        copies: int | None = None,
+        p: Any = None,
+        clustering: Any = None,
+        transitivity: Any = None,
+        method: Literal["exact", "paper"] = "exact",
+        balance: Literal["degrees", "average"] | None = None,
+        seed: Seed = None,
+        threads: int | None = None,
+    ) -> Network:
+        """Draw one population, with the keywords of `Model.sample`.
+
+        `p`, `clustering` and `transitivity` take one value for all layers, or a mapping by layer. A layer's
+        `clustering` is the mean over its nodes of degree 2 or more. Households are cliques, whatever is asked.
+        """
+        if n is None or copies is not None:
+            raise StcmError("Give the number of nodes, n (-n). Only a model of one network's nodes has copies.")
+        if method == "paper":
+            raise StcmError('Layers need method="exact". The published procedure has none.')
+        rule = balance_rule(self.balance if balance is None else balance)
+        shaping = {"p": p, "clustering": clustering, "transitivity": transitivity}
+        by_layer = {option: self._for_each_layer(value, option) for option, value in shaping.items()}
+        requests = {
+            name: checked_request(n, method=method, **{option: values.get(name) for option, values in by_layer.items()})
+            for name in self.layer_names
+        }
+        size, seed = int(n), integer_seed(seed)
+        edges_per_node = sum(layer._planner.edges_per_node for layer in self.by_layer().values())
+        check_size(size, edges_per_node, 16 + max(request.bytes_per_edge for request in requests.values()))
+        with Workers(threads) as workers:
+            network, reports = self._populate(size, requests, rule, np.random.default_rng(seed), workers)
+        options: dict[str, Any] = {"n": size}
+        for name, report in reports.items():
+            for option, value in report.options.items():
+                if by_layer[option].get(name) is not None:
+                    options.setdefault(option, {})[name] = value
+        network.report = Report(
+            model=self._origin(),
+            options=options | {"method": method, "balance": rule},
+            seed=seed,
+            changed_stubs=sum(report.changed_stubs for report in reports.values()),
+            layers=reports,
+            layer_strata=list(self.labels),
+            notes=[f"A weight of 1 is a contact of {self.durations.unit_minutes:.0f} minutes"]
+            if self.durations
+            else [],
+        )
+        return network
+
+    def _for_each_layer(self, value: object, option: str) -> dict[str, object]:
+        """A mapping is by layer, unless its keys are degrees."""
+        if not isinstance(value, Mapping) or (value and not any(str(key).strip("0123456789.") for key in value)):
+            return dict.fromkeys(self.layer_names, value)
+        if unknown := [key for key in value if key not in self.layer_names]:
+            raise StcmError(f"{option} names the layer {unknown[0]!r}, but there are: {', '.join(self.layer_names)}.")
+        return dict(value)
+
+    def _populate(
+        self, n: int, requests: dict[str, Request], rule: str, rng: np.random.Generator, workers: Workers
+    ) -> tuple[Network, dict[str, LayerReport]]:
+        sizes, count = largest_remainder(self.shares, n), len(self.labels)
+        strata = np.repeat(np.arange(count, dtype=np.int32), sizes)
+        attributes = {"age": node_ages(self.ages, sizes)}
+        edges: dict[str, Ints] = {}
+        reports: dict[str, LayerReport] = {}
+        if self.households:
+            attributes["household"], housemates, edges[HOME] = self.households.settle(n, rng)
+            means = clustering_means(np.count_nonzero(housemates > 1), housemates)
+            reports[HOME] = layer_report(housemates, strata, count, households=True, **means)
+        reported = self.joint.draw(strata, rng, workers) if self.joint else [None] * len(self.layers)
+        for (name, layer), degrees in zip(self.layers.items(), reported, strict=True):
+            try:
+                draw = layer._planner.balanced(n, rule, requests[name], rng, workers, degrees)
+                taken = list(edges.values())
+                edges[name], reports[name] = wire_layer(draw, requests[name], self.labels, taken, rng, workers)
+            except StcmError as error:
+                raise StcmError(f"In the layer {name!r}: {error}") from None
+        weights = self.durations.draw(edges, strata, rng, workers) if self.durations else None
+        layering = Layering.of_runs(list(edges), list(map(len, edges.values())), weights)
+        whole = np.concatenate(list(edges.values()))
+        return Network._from_simple(whole, strata, False, self.labels, attributes, Report(), layering), reports
+
+    def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
+        """The plan of all layers as one, for code that knows no layers."""
+        return self.to_distribution()._draw(request, rng, workers)
+
+    def _arrays(self) -> list[NDArray[Any]]:
+        arrays: list[NDArray[Any]] = [array for layer in self.layers.values() for array in layer._arrays()]
+        arrays += [*self.joint.rows, *self.joint.weights] if self.joint else []
+        arrays += [self.durations.values, *self.durations.shares.values()] if self.durations else []
+        return [*arrays, *self.ages, *(self.households or [])]
+
+    def _to_json(self) -> dict[str, Any]:
+        layers = [
+            {"name": name, "mixing": layer.mixing.tolist(), "degrees": [pmf.tolist() for pmf in layer.degrees]}
+            for name, layer in self.layers.items()
+        ]
+        parts = {"joint": self.joint, "households": self.households, "durations": self.durations}
+        return {
+            "labels": self.labels,
+            "balance": self.balance,
+            "shares": self.shares.tolist(),
+            "ages": [years.tolist() for years in self.ages],
+            "layers": layers,
+        } | {name: part.to_json() for name, part in parts.items() if part}
+
+    @classmethod
+    def _from_json(cls, content: dict[str, Any]) -> Self:
+        shares, labels, layers = (content.pop(key) for key in ("shares", "labels", "layers"))
+        common = {"labels": labels, "balance": content["balance"]}
+        models = [DistributionModel(shares, layer["degrees"], layer["mixing"], **common) for layer in layers]
+        for name, part in (("joint", JointDegrees), ("households", Households), ("durations", Durations)):
+            if name in content:
+                content[name] = part.from_json(content[name])
+        return cls(dict(zip(layer_names(layer["name"] for layer in layers), models, strict=True)), **content)
+
+    def __repr__(self) -> str:
+        mean = self.shares @ self.to_distribution().mean_degrees
+        return f"<LayeredModel: {', '.join(self.layer_names)}; {len(self.labels):,} strata, mean degree {mean:.3g}>"
