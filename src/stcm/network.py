@@ -175,7 +175,7 @@ class Network(Displayed):
 
     def _subset(self, kept: Flags, reason: str) -> Network:
         new_number = np.cumsum(kept, dtype=np.int32) - np.int32(1)
-        inside = kept[self.edges].all(axis=1)
+        inside = kept[self.edges[:, 0]] & kept[self.edges[:, 1]]
         edges, layering = new_number[self.edges[inside]], self.layering.take(inside) if self.layering else None
         note = f"{reason}: left out {self.n - kept.sum():,} nodes and {len(self.edges) - len(edges):,} edges"
         attributes = self.nodes.filter(kept).drop("stratum").to_dict()

@@ -101,7 +101,7 @@ class Report:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         layers = {name: LayerReport(**_with_balance(layer)) for name, layer in fields.get("layers", {}).items()}
-        return cls(**_with_balance(fields) | {"layers": layers})
+        return cls(**_with_balance(fields | {"layers": layers}))
 
     def __str__(self) -> str:
         lines = []

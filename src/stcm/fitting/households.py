@@ -11,8 +11,9 @@ from stcm.io.bands import band_labels
 from stcm.io.households import Members, listed_ages, member_columns, members_of, stated_sizes
 from stcm.io.tables import Table
 from stcm.layers.households import Households
+from stcm.layers.raking import raked
 
-_NEWTON_STEPS = 60
+_BAND_YEARS = 5  # of the age weights
 
 
 def survey_households(participants: pl.DataFrame, people: Floats, notes: list[str]) -> Members:
@@ -34,9 +35,12 @@ def survey_households(participants: pl.DataFrame, people: Floats, notes: list[st
     complete = ((~np.isnan(ages)).sum(axis=1) == sizes) & (sizes > 0) & ~np.isnan(own)
     table.note("households left out for a member of unknown age", int((~complete).sum()))
     notes += table.notes
-    year = np.minimum(np.nan_to_num(own), len(people) - 1).astype(np.int64)
-    sampled = np.bincount(year[complete], minlength=len(people))
-    return members_of(ages, people[year] / np.maximum(sampled[year], 1) / np.fmax(sizes, 1), complete)
+    # A band with no participant joins the one before it, so the oldest participants stand for all who are older.
+    first_year = np.minimum(own[complete], len(people) - 1).astype(np.int64) // _BAND_YEARS * _BAND_YEARS
+    starts, band, sampled = np.unique(first_year, return_inverse=True, return_counts=True)
+    weights = np.zeros(len(own))
+    weights[complete] = (np.add.reduceat(people, starts) / sampled)[band] / sizes[complete]
+    return members_of(ages, weights, complete)
 
 
 def fit_households(members: Members, limits: Floats, shares: Floats, notes: list[str]) -> Households:
@@ -60,24 +64,12 @@ def fit_households(members: Members, limits: Floats, shares: Floats, notes: list
         raise StcmError(f"No household has a member in the group {band_labels(limits)[absent.argmax()]}.")
     by_size = given.sizes[:, None] == np.unique(given.sizes)
     wanted = np.concatenate([shares * given.mean_size, np.einsum("k,ks->s", given.shares, by_size)])
-    raked = _raked(given.shares, np.hstack([by_age, by_size]), wanted)
-    if raked is None:
+    tilted = raked(given.shares, np.hstack([by_age, by_size]), wanted)
+    if tilted is None:
         notes.append("The households' sizes had to give way to the population's ages")
-        raked = _raked(given.shares, by_age, shares * given.mean_size)
-    if raked is None:
+        tilted = raked(given.shares, by_age, shares * given.mean_size)
+    if tilted is None:
         raise StcmError("No mix of these households has the population's ages. Give more of them, or wider age groups.")
-    fitted = given._replace(shares=(raked / raked.sum()).round(12))
+    fitted = given._replace(shares=tilted / tilted.sum())
     notes.append(f"Households: {len(homes):,} in the data, with a mean size of {fitted.mean_size:.2f} once weighted")
     return fitted
-
-
-def _raked(shares: Floats, features: Floats, wanted: Floats) -> Floats | None:
-    """The weights nearest to `shares`, in Kullback–Leibler divergence, under which `features` add up as `wanted`."""
-    for _ in range(_NEWTON_STEPS):
-        gap = wanted - np.einsum("k,kf->f", shares, features)
-        if (np.abs(gap) < 1e-6 * wanted + 1e-9).all():
-            return shares
-        curvature = np.einsum("kf,kg->fg", features * shares[:, None], features)
-        step = np.einsum("kf,f->k", features, np.linalg.lstsq(curvature, gap, rcond=1e-12)[0])
-        shares = shares * np.exp(step / max(step.max(), -step.min() / 20, 1))
-    return None

@@ -17,7 +17,7 @@ from stcm.io.bands import age_range, band_codes, band_labels, checked_limits
 from stcm.io.countries import DEFAULT_YEAR, country_matrix, country_population
 from stcm.io.matrices import Matrix, read_matrix
 from stcm.io.populations import Population, read_population
-from stcm.layers.layering import SETTINGS, layer_names
+from stcm.layers.layering import SETTINGS, layer_names, naming_layer
 from stcm.models.distribution import DistributionModel
 from stcm.models.layered import LayeredModel
 
@@ -69,10 +69,8 @@ def fit_matrix(
         return _fit_one(read_matrix(matrix, sheet), people, wanted, float(dispersion), rows)
     models = {}
     for name in layer_names(matrix):
-        try:
+        with naming_layer(name):
             models[name] = _fit_one(read_matrix(matrix[name], sheet), people, wanted, float(dispersion), rows)
-        except StcmError as error:
-            raise StcmError(f"In the layer {name!r}: {error}") from None
     first = models[name]
     return layers_of_matrices(
         models, people, households, lambda values: _model(values, first.shares, first.labels, float(dispersion), [])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -68,6 +69,14 @@ class Layering(NamedTuple):
         first = int(inside.argmax()) if len(inside) else 0
         run = slice(first, first + np.count_nonzero(inside))
         return run if inside[run].all() else np.flatnonzero(inside)
+
+
+@contextmanager
+def naming_layer(name: str) -> Iterator[None]:
+    try:
+        yield
+    except StcmError as error:
+        raise StcmError(f"In the layer {name!r}: {error}") from None
 
 
 def layer_names(names: Iterable[object]) -> list[str]:

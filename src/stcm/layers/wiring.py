@@ -80,5 +80,5 @@ def clustering_means(total: float, degrees: Ints) -> dict[str, float]:
     """From the sum of the nodes' local clustering."""
     return {
         "clustering": round(total / len(degrees), 6),
-        "clustering_from_degree_2": round(total / max(np.count_nonzero(degrees > 1), 1), 6),
+        "clustering_from_degree_2": round(total / max(int(np.count_nonzero(degrees > 1)), 1), 6),
     }

@@ -15,7 +15,7 @@ from stcm.layers.ages import node_ages
 from stcm.layers.degrees import JointDegrees
 from stcm.layers.durations import Durations
 from stcm.layers.households import Households
-from stcm.layers.layering import HOME, Layering, layer_names
+from stcm.layers.layering import HOME, Layering, layer_names, naming_layer
 from stcm.layers.wiring import clustering_means, layer_report, wire_layer
 from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel, balance_rule, weight_vector
@@ -72,6 +72,7 @@ class LayeredModel(Model):
                 raise StcmError(f"The layer {name!r} has other strata or shares than the first layer.")
         self.labels, self.shares = first.labels, first.shares
         self.ages = [np.trim_zeros(weight_vector(years, f"ages[{a}]"), "b") for a, years in enumerate(ages)]
+        self._joint_by_rule: dict[str, tuple[JointDegrees, float]] = {}
         self._check_parts()
 
     def _check_parts(self) -> None:
@@ -140,14 +141,17 @@ class LayeredModel(Model):
         shaping = {"p": p, "clustering": clustering, "transitivity": transitivity}
         by_layer = {option: self._for_each_layer(value, option) for option, value in shaping.items()}
         requests = {
-            name: checked_request(n, method=method, **{option: values.get(name) for option, values in by_layer.items()})
+            name: checked_request(n, None, *(values.get(name) for values in by_layer.values()), method)
             for name in self.layer_names
         }
+        joint, notes = self._balanced_joint(rule)
+        if self.durations:
+            notes = [*notes, f"A weight of 1 is a contact of {self.durations.unit_minutes:.0f} minutes"]
         size, seed = int(n), integer_seed(seed)
         edges_per_node = sum(layer._planner.edges_per_node for layer in self.by_layer().values())
         check_size(size, edges_per_node, 16 + max(request.bytes_per_edge for request in requests.values()))
         with Workers(threads) as workers:
-            network, reports = self._populate(size, requests, rule, np.random.default_rng(seed), workers)
+            network, reports = self._populate(size, requests, rule, joint, np.random.default_rng(seed), workers)
         options: dict[str, Any] = {"n": size}
         for name, report in reports.items():
             for option, value in report.options.items():
@@ -160,9 +164,7 @@ class LayeredModel(Model):
             changed_stubs=sum(report.changed_stubs for report in reports.values()),
             layers=reports,
             layer_strata=list(self.labels),
-            notes=[f"A weight of 1 is a contact of {self.durations.unit_minutes:.0f} minutes"]
-            if self.durations
-            else [],
+            notes=list(notes),
         )
         return network
 
@@ -174,8 +176,28 @@ class LayeredModel(Model):
             raise StcmError(f"{option} names the layer {unknown[0]!r}, but there are: {', '.join(self.layer_names)}.")
         return dict(value)
 
+    def _balanced_joint(self, rule: str) -> tuple[JointDegrees | None, list[str]]:
+        """The table to draw from, and a note if it cannot keep the correlations."""
+        if self.joint is None:
+            return None, []
+        if rule not in self._joint_by_rule:
+            scalings = []
+            for name, layer in self.layers.items():
+                with naming_layer(name):
+                    scalings.append(layer._planner.scaling(rule))
+            self._joint_by_rule[rule] = self.joint.for_balance(self.shares, *np.transpose(scalings, (1, 2, 0)))
+        joint, gap = self._joint_by_rule[rule]
+        note = f"Balancing moved a correlation between the layers' degrees by {gap:.2f}. Try wider age groups"
+        return joint, [note] * (gap > 0.05)
+
     def _populate(
-        self, n: int, requests: dict[str, Request], rule: str, rng: np.random.Generator, workers: Workers
+        self,
+        n: int,
+        requests: dict[str, Request],
+        rule: str,
+        joint: JointDegrees | None,
+        rng: np.random.Generator,
+        workers: Workers,
     ) -> tuple[Network, dict[str, LayerReport]]:
         sizes, count = largest_remainder(self.shares, n), len(self.labels)
         strata = np.repeat(np.arange(count, dtype=np.int32), sizes)
@@ -184,16 +206,14 @@ class LayeredModel(Model):
         reports: dict[str, LayerReport] = {}
         if self.households:
             attributes["household"], housemates, edges[HOME] = self.households.settle(n, rng)
-            means = clustering_means(np.count_nonzero(housemates > 1), housemates)
+            means = clustering_means(float((housemates > 1).sum()), housemates)
             reports[HOME] = layer_report(housemates, strata, count, households=True, **means)
-        reported = self.joint.draw(strata, rng, workers) if self.joint else [None] * len(self.layers)
+        reported = joint.draw(strata, rng, workers) if joint else [None] * len(self.layers)
         for (name, layer), degrees in zip(self.layers.items(), reported, strict=True):
-            try:
+            with naming_layer(name):
                 draw = layer._planner.balanced(n, rule, requests[name], rng, workers, degrees)
                 taken = list(edges.values())
                 edges[name], reports[name] = wire_layer(draw, requests[name], self.labels, taken, rng, workers)
-            except StcmError as error:
-                raise StcmError(f"In the layer {name!r}: {error}") from None
         weights = self.durations.draw(edges, strata, rng, workers) if self.durations else None
         layering = Layering.of_runs(list(edges), list(map(len, edges.values())), weights)
         whole = np.concatenate(list(edges.values()))

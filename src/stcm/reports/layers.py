@@ -27,5 +27,5 @@ def model_layer_tables(model: Model) -> list[str | Table]:
     if not isinstance(model, LayeredModel):
         return []
     layers = model.by_layer().items()
-    by_stratum = {name: ([1 - pmf[0] for pmf in layer.degrees], layer.mean_degrees) for name, layer in layers}
+    by_stratum = {name: ([pmf[1:].sum() for pmf in layer.degrees], layer.mean_degrees) for name, layer in layers}
     return [f"{PARTICIPATION}, before balancing", participation_table(model.labels, by_stratum)]

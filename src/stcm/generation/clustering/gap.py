@@ -86,7 +86,7 @@ class Gap(NamedTuple):
         """The target and the measured value of each figure, or an error if one is missed."""
         target, degree = self.target, self.graph.degree
         local, wanted = local_clustering(degree, self.triangles), dict(target.figures)
-        counted = max(np.count_nonzero(degree >= target.lowest_degree), 1)
+        counted = max(int(np.count_nonzero(degree >= target.lowest_degree)), 1)
         values = self.measured | {
             "clustering": local.sum() / counted,
             "transitivity": transitivity(degree, self.triangles),

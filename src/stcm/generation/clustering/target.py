@@ -35,7 +35,7 @@ class Target:
     def local(self, degree: Ints) -> Floats:
         """The local clustering wanted of each node, on average."""
         if self.profile is None:
-            return (degree >= self.lowest_degree) * self.figures.get("clustering", 0.0)
+            return np.where(degree >= self.lowest_degree, self.figures.get("clustering", 0.0), 0.0)
         degrees, values = self.profile
         by_degree = np.interp(np.log(np.arange(2, degree.max() + 1)), np.log(degrees), values)
         return np.concatenate([[0, 0], by_degree])[degree]

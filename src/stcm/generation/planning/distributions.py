@@ -57,7 +57,7 @@ class DistributionPlanner:
         strata = np.repeat(np.arange(len(self.shares), dtype=np.int32), totals.sizes)
         plan = self._with_degrees(strata, totals.supports, totals.table.copy(), rng, workers)
         if given is not None:
-            rescale(stream(rng), given, plan.pool, self._balance(rule)[0].degree_scale, totals.reach, plan.stubs)
+            rescale(stream(rng), given, plan.pool, self.scaling(rule)[0], totals.reach, plan.stubs)
         degrees = plan.stubs.reshape(n, -1)
         changed = condition(stream(rng), degrees, totals.sizes, totals.supports, totals.stubs, totals.reach)
         resized = partial(self.balanced, rule=rule, request=request, rng=rng, workers=workers)
@@ -86,6 +86,11 @@ class DistributionPlanner:
         totals = self._latest.get((n, rule)) or self._round(n, *self._balance(rule))
         self._latest = {(n, rule): totals}
         return totals
+
+    def scaling(self, rule: str) -> tuple[Floats, Floats]:
+        """The factor that balancing puts on each margin's degrees, and their means after it."""
+        balanced = self._balance(rule)[0]
+        return balanced.degree_scale, self._mean_degrees(balanced)
 
     def _balance(self, rule: str) -> tuple[Balanced, Supports]:
         if rule not in self._by_rule:
