@@ -16,20 +16,22 @@ from stcm.network import Network
 
 def to_starsim(network: Network) -> dict[str, Any]:
     starsim = optional("starsim", "starsim")
-    return {"people": _with_ages(starsim.People(network.n), network), "networks": _networks(starsim, network)}
+    return {"people": _with_ages(starsim.People(network.n), network), "networks": _networks(network)}
 
 
 def to_covasim(network: Network) -> dict[str, Any]:
-    covasim, starsim = optional("covasim", "covasim"), optional("starsim", "covasim")
+    covasim = optional("covasim", "covasim")
     people = _with_ages(covasim.People(network.n), network)
-    return {"people": people, "pop_size": network.n, "networks": _networks(starsim, network)}
+    return {"people": people, "pop_size": network.n, "networks": _networks(network)}
 
 
-def _networks(starsim: Any, network: Network) -> list[Any]:
+def _networks(network: Network) -> list[Any]:
+    from stcm.io.starsim_layer import Layer
+
     if network.directed:
         raise StcmError("The simulators pass infection both ways along an edge, but this network is directed.")
     return [
-        starsim.Network(
+        Layer(
             name=name,
             label=name,
             p1=layer.edges[:, 0],
