@@ -207,6 +207,13 @@ def test_tiny_sizes_change_as_little_as_they_can(n, degree, edges, changed):
         assert (len(net.edges), net.report.changed_stubs) == (edges, changed)
 
 
+def test_a_power_law():
+    net = stcm.DistributionModel([1], [stats.zipf(2.5)], [[1]]).sample(20_000, seed=1)
+    assert_simple(net)
+    assert net.report.changed_stubs == 0
+    assert np.bincount(degrees(net))[1:4] / net.n == pytest.approx(stats.zipf(2.5).pmf([1, 2, 3]), abs=0.02)
+
+
 def test_a_hub():
     model = stcm.DistributionModel([49_999, 1], [stats.poisson(5), always(20_000)], [[23, 2], [1, 0]])
     net = model.sample(50_000, p=0.5, seed=1)

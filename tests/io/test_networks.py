@@ -182,3 +182,9 @@ def test_public_networks(edges, nodes, options, expected):
     edges, nodes = (name and next(shared("data").glob(name)) for name in (edges, nodes))
     network = read_network(edges, nodes=nodes, **options)
     assert (network.n, len(network.edges), len(network.labels)) == expected
+
+
+def test_a_stray_line_does_not_end_a_pajek_file_in_silence(tmp_path):
+    (tmp_path / "cut.net").write_text("*Vertices 3\n*Edges\n1 2\nmore below\n2 3\n")
+    with pytest.raises(StcmError, match="line 4: 'more below'"):
+        read_network(tmp_path / "cut.net")

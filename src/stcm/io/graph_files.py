@@ -38,6 +38,10 @@ def _graphml(path: Path) -> RawGraph:
 
 def _pajek(path: Path) -> RawGraph:
     text = read_text(path)
+    # igraph takes any other line for the end of the network, and says nothing.
+    if stray := re.search(r"(?m)^(?![ \t]*(?:[%*]|$|[-+.0-9][-+.0-9eE]*(?:[ \t]|$))).+", text):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise StcmError(f"{path} is not a readable Pajek file at line {line}: {stray[0][:40]!r} starts with no number.")
     kinds = {kind.lower() for kind in re.findall(r"(?im)^\s*\*(arcs|edges)[^\n]*\n\s*\d", text)}
     if len(kinds) > 1:
         raise StcmError(f"{path} has both arcs and edges, but a network is either directed or not. Keep one kind.")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stcm.arrays import MAX_DEGREE, Floats, stratum_labels, weights
+from stcm.arrays import Floats, stratum_labels, weights
 from stcm.errors import StcmError
 from stcm.generation.planning.distributions import DistributionPlanner
 from stcm.generation.request import Draw, Request
@@ -16,6 +16,7 @@ from stcm.runtime.tasks import Workers
 from stcm.structure.observed import Observed
 
 _NEGLIGIBLE_TAIL = 1e-12
+_LAST_TABULATED = 10**6
 
 
 class DistributionModel(Model):
@@ -136,13 +137,13 @@ def _tabulate(distribution: Any, name: str) -> Floats:
     if not distribution.support()[0] >= 0:
         raise StcmError(f"{name} has invalid parameters, or allows negative degrees.")
     top = 64
-    while distribution.sf(top) > _NEGLIGIBLE_TAIL:
-        if top == MAX_DEGREE:
-            raise StcmError(
-                f"{name} reaches past degree {top:,}. Cut its tail by giving weights up to the largest degree that "
-                "you want, such as distribution.pmf(range(1001))."
-            )
-        top = min(4 * top, MAX_DEGREE)
+    while (tail := distribution.sf(top)) > _NEGLIGIBLE_TAIL and top < _LAST_TABULATED:
+        top = min(4 * top, _LAST_TABULATED)
+    if tail > 1 / _LAST_TABULATED:
+        raise StcmError(
+            f"{name} gives {tail:.2g} of the nodes a degree past {top:,}. Cut its tail by giving weights up to the "
+            "largest degree that you want, such as distribution.pmf(range(1001))."
+        )
     pmf: Floats = distribution.pmf(np.arange(top + 1))
     return pmf[np.cumsum(pmf[::-1])[::-1] > _NEGLIGIBLE_TAIL]
 

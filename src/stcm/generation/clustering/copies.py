@@ -22,7 +22,8 @@ from stcm.runtime.tasks import Workers, spans
 from stcm.structure.projection import Projection
 from stcm.structure.triangles import count_triangles, wedges
 
-_CROSSING_SHARES = (0.3, 0.2, 0.12, 0.06)  # the first that the other links can make up for is used
+_CROSSING_SHARES = (0.3, 0.2, 0.12, 0.06, 0.03, 0.015)  # the first that the other links can make up for is used
+_FEW_CROSSING = 0.06  # from here down, any result that is safely inside the limits will do
 _ACCEPTED_COST = 2.0  # accuracy that may be given up for more crossing links; the limits are at 4 and beyond
 _TRIES_BETWEEN_SHEETS = 2  # for each link
 
@@ -94,7 +95,7 @@ def _choose_crossing(
         triangles = count_triangles(Projection.of(staying.ends, n, False), workers)
         slots, terms = Slots.of(staying, one), gap._replace(triangles=triangles).terms(edges)
         tune(slots, terms, 20 * len(loss) + 2**18, stream(rng))
-        if terms.cost() <= good_enough:
+        if terms.cost() <= good_enough or (share <= _FEW_CROSSING and terms.inside_limits()):
             break
     return crossing, slots, terms
 

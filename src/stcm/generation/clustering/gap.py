@@ -38,6 +38,11 @@ class Terms(NamedTuple):
     def cost(self) -> float:
         return float((self.weight * self.error**2).sum())
 
+    def inside_limits(self) -> bool:
+        """With a margin: the classes are at their limit at a cost of 25, and each other figure at 4."""
+        by_class, others = np.split(self.weight * self.error**2, [-len(WHOLE_GRAPH)])
+        return bool(by_class.sum() <= 12 and others.max() <= 2.5)
+
 
 class Gap(NamedTuple):
     target: Target

@@ -83,7 +83,7 @@ def _switch_flagged(plan: Plan, edges: Ints, flags: Flags, mixing: int, random: 
     board = Switchboard.of(plan, chosen, edges.take(obstacles, axis=0))
     if flaws := int(np.count_nonzero(board.flawed)):
         board.mend(random, 20 * len(chosen) + 5000)
-        board.mix(random, mixing * max(flaws, 32))
+        board.mix(random, min(mixing * max(flaws, 32), 4 * len(chosen) + 2048))
         edges.view(np.int64)[places] = chosen.view(np.int64)  # whole rows copy faster
     return places[board.flawed]
 
@@ -118,6 +118,6 @@ def _rebuild_blocks(plan: Plan, edges: Ints, flaws: Ints, random: Stream) -> Int
     # A construction is far from random. Fixed targets keep the switches that mix it inside its block.
     rebuilt = edges[is_rebuilt]
     inside_blocks = plan._replace(pools=plan.pools._replace(targets=plan.pools.strata))
-    Switchboard.of(inside_blocks, rebuilt, rebuilt[:0]).mix(random, 30 * len(rebuilt))
+    Switchboard.of(inside_blocks, rebuilt, rebuilt[:0]).mix(random, 15 * len(rebuilt) + 2048 * bool(len(rebuilt)))
     edges[is_rebuilt] = rebuilt
     return np.flatnonzero(is_flaw)

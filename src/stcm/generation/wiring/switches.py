@@ -14,6 +14,7 @@ from stcm.runtime.tasks import spans
 from stcm.structure.grouping import group_by
 
 _TRIES_PER_CALL = 2**20
+_LAST_FEW = 20
 
 
 class Switchboard(NamedTuple):
@@ -42,11 +43,14 @@ class Switchboard(NamedTuple):
 
     def mend(self, random: Stream, tries: int) -> None:
         """Switch flawed edges away. A flaw that cannot vanish at once may move, and so wanders until it can."""
+        flaws = np.flatnonzero(self.flawed)
         for start, stop in spans(tries, _TRIES_PER_CALL):
-            if len(flaws := np.flatnonzero(self.flawed)) == 0:
-                return
             progress("Mending repeated edges", start / tries)
             _try_switches(random, self, flaws, stop - start)
+            before, flaws = len(flaws), np.flatnonzero(self.flawed)
+            # The last few may each take long. With more, the pace shows when the tries will not be enough.
+            if len(flaws) == 0 or len(flaws) - _LAST_FEW > (before - len(flaws)) * (tries - stop) / (stop - start) / 4:
+                return
 
     def mix(self, random: Stream, tries: int) -> None:
         """Steps of a Markov chain that tends to the uniform distribution over the graphs that switches reach."""
