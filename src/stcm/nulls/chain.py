@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from stcm.arrays import Ints
-from stcm.generation.plan import Pools, edge_pools, pool_count
+from stcm.generation.plan import Pools
+from stcm.generation.wiring.pairs import Pairs
+from stcm.generation.wiring.sweeps import Board
 from stcm.nulls import moves
-from stcm.nulls.pairs import Pairs
 from stcm.runtime.random import Stream
 from stcm.runtime.tasks import spans
 from stcm.structure.grouping import group_by
@@ -30,11 +31,9 @@ class Chain:
         self.of_gaps = len(edges) * (2 if directed else 4) > self.n * (self.n - 1)
         edges = self._complement(edges) if self.of_gaps else np.array(edges, np.int32, order="C")
         pools = Pools(count, 1 if self.free_targets else count, directed)
-        pool = np.column_stack(edge_pools(pools, *self.strata.take(edges).T)).ravel()
-        (pool_start, pool_stubs), place = group_by(pool, pool_count(pools)), np.empty(len(pool), np.int64)
-        place[pool_stubs] = np.arange(len(pool))
-        pairs = Pairs.of(edges, self.n, directed)
-        self.board = moves.Board(edges.reshape(-1), pairs, pool, pool_start, pool_stubs, place)
+        pairs = Pairs.empty(len(edges), self.n, directed)
+        pairs.add_all(edges)
+        self.board = Board.of(edges, self.strata, pools, pairs)
         self.switches_tried = self.switches_made = 0
 
     @property
@@ -55,15 +54,12 @@ class Chain:
         board, m = self.board, len(self.moving)
         if m == 0:
             return
-        pieces, drawn = spans(m, _EDGES_PER_CALL), np.empty((moves.BATCH, 3), np.int64)
         rounds = sweeps * -(-_LEAST_SWITCHES // m)
-        for first, stop in pieces * rounds:
-            checkpoint()
-            self.switches_made += moves.switch_in_turn(random, board, first, stop, self.free_targets, drawn)
+        self.switches_made += board.sweep(random, rounds, self.free_targets, checkpoint)
         self.switches_tried += rounds * m * (1 + self.free_targets)
         if self.directed:
             by_tail = group_by(board.node[::2].copy(), self.n)
-            for first, stop in pieces * (1 + rounds // 8):
+            for first, stop in spans(m, _EDGES_PER_CALL) * (1 + rounds // 8):
                 checkpoint()
                 moves.reverse_triangles(random, board, self.strata, *by_tail, first, stop)
         if self.free_targets:

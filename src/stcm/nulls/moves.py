@@ -1,74 +1,12 @@
-"""The chain's moves. Each is as likely as its reverse, and one that is refused still counts as a step.
-
-Edge `e` has the stubs `2e` and `2e + 1`. A move trades nodes among stubs of one pool.
-"""
-
-from typing import NamedTuple
+"""The chain's longer moves. Each is as likely as its reverse, and one that is refused still counts as a step."""
 
 import numpy as np
 
 from stcm.arrays import Ints
-from stcm.generation.wiring import edge_set
-from stcm.nulls.pairs import Pairs, is_free, set_link
-from stcm.runtime.jit import kernel, subroutine
+from stcm.generation.wiring.pairs import is_free, set_link
+from stcm.generation.wiring.sweeps import Board
+from stcm.runtime.jit import kernel
 from stcm.runtime.random import Stream, below, uniform
-
-BATCH = 64
-
-
-class Board(NamedTuple):
-    node: Ints
-    """Each stub's node."""
-    pairs: Pairs
-    pool: Ints
-    """Each stub's pool."""
-    pool_start: Ints
-    pool_stubs: Ints
-    place: Ints
-    """Where each stub is in `pool_stubs`."""
-
-
-@kernel
-def switch_in_turn(random: Stream, board: Board, first: int, stop: int, both_ends: bool, drawn: Ints) -> int:
-    """Offer each edge a switch at one end, or at each end, with an earlier stub of that pool. Count those made.
-
-    This is Fisher and Yates's shuffle, so a sweep in which no switch is refused forgets its start altogether.
-    """
-    node, pairs, pool, pool_start, pool_stubs, place = board
-    made, per_edge = 0, 1 + both_ends
-    for start in range(first * per_edge, stop * per_edge, BATCH):
-        size = min(BATCH, stop * per_edge - start)
-        for i in range(size):
-            stub = start + i if both_ends else 2 * (start + i) + (0 if pairs.directed else below(random, 2))
-            low, high = pool_start[pool[stub]], place[stub] + 1
-            drawn[i, 0], drawn[i, 1] = stub, pool_stubs[low + below(random, high - low)]
-        if pairs.width == 0:
-            _fetch(node, pairs, drawn, size)
-        for i in range(size):
-            stub, other = drawn[i, 0], drawn[i, 1]
-            a, b, c, d = node[stub], node[stub ^ 1], node[other], node[other ^ 1]
-            if stub & 1:  # in a directed graph the other is a head too
-                a, b, c, d = b, a, d, c
-            if is_free(pairs, a, d) & is_free(pairs, c, b):
-                set_link(pairs, a, b, False)
-                set_link(pairs, c, d, False)
-                set_link(pairs, a, d, True)
-                set_link(pairs, c, b, True)
-                node[stub], node[other] = node[other], node[stub]
-                made += 1
-    return made
-
-
-@subroutine
-def _fetch(node: Ints, pairs: Pairs, drawn: Ints, size: int) -> None:
-    """Read what a batch will need, in loops without branches, so that the cache misses overlap."""
-    for i in range(size):
-        drawn[i, 2] = node[drawn[i, 1]]
-    for i in range(size):
-        stub, other = drawn[i, 0], drawn[i, 1]
-        for u, v in ((stub, stub), (other, other), (stub, other), (other, stub)):
-            tail, head = node[u ^ (stub & 1)], node[v ^ (stub & 1) ^ 1]
-            drawn[i, 2] ^= edge_set.first_probe(pairs.words, tail, head, pairs.directed)
 
 
 @kernel

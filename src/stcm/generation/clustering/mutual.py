@@ -16,7 +16,7 @@ from stcm.generation.clustering.slots import (
     switch,
 )
 from stcm.generation.plan import Plan
-from stcm.generation.wiring import edge_set
+from stcm.generation.wiring.pairs import Pairs, is_free, set_link
 from stcm.runtime.jit import kernel
 from stcm.runtime.progress import progress
 from stcm.runtime.random import Stream, below
@@ -30,8 +30,8 @@ _PULL = 600  # what a mutual partner is worth, beside a node's squared excess, f
 def reciprocate(edges: Ints, plan: Plan, excess: Floats, random: Stream) -> Ints:
     """`excess` is each node's mutual partners less those wanted, and is kept up to date."""
     slots = Slots.of(Links(edges, np.full(len(edges), OUT, np.int8)), plan)
-    present = edge_set.empty_set(len(edges))
-    edge_set.add_all(present, edges, True)
+    present = Pairs.empty(len(edges), len(excess), directed=True)
+    present.add_all(edges)
     for _ in range(_SWEEPS):
         before = np.abs(excess).sum()
         for start, stop in spans(2 * len(edges) + 1000, _TRIES_PER_CALL):
@@ -43,7 +43,7 @@ def reciprocate(edges: Ints, plan: Plan, excess: Floats, random: Stream) -> Ints
 
 
 @kernel
-def _try_switches(random: Stream, slots: Slots, present: Ints, excess: Floats, total: float, tries: int) -> None:
+def _try_switches(random: Stream, slots: Slots, present: Pairs, excess: Floats, total: float, tries: int) -> None:
     for _ in range(tries):
         slot = below(random, len(slots.mate))
         node = below(random, len(excess))
@@ -58,19 +58,19 @@ def _try_switches(random: Stream, slots: Slots, present: Ints, excess: Floats, t
             continue
         # The arcs a→b and c→d would become a→d and c→b.
         a, b, c, d = owner(slots, slot), slots.neighbour[slot], owner(slots, other), slots.neighbour[other]
-        if not (edge_set.is_free(present, a, d, True) and edge_set.is_free(present, c, b, True)):
+        if not (is_free(present, a, d) and is_free(present, c, b)):
             continue
-        ab, cd = 1 - edge_set.is_free(present, b, a, True), 1 - edge_set.is_free(present, d, c, True)
-        ad, cb = 1 - edge_set.is_free(present, d, a, True), 1 - edge_set.is_free(present, b, c, True)
+        ab, cd = 1 - is_free(present, b, a), 1 - is_free(present, d, c)
+        ad, cb = 1 - is_free(present, d, a), 1 - is_free(present, b, c)
         changes = (a, ad - ab), (b, cb - ab), (c, cb - cd), (d, ad - cd)
         pull, rise = max(-3.5, min(3.5, 2 * _PULL * total / len(slots.mate))), 0.0
         for changed, change in changes:
             rise += change * (2 * excess[changed] + change + pull)
         if rise < 0:
-            edge_set.remove(present, a, b, True)
-            edge_set.remove(present, c, d, True)
-            edge_set.add(present, a, d, True)
-            edge_set.add(present, c, b, True)
+            set_link(present, a, b, False)
+            set_link(present, c, d, False)
+            set_link(present, a, d, True)
+            set_link(present, c, b, True)
             switch(slots, slot, other)
             for changed, change in changes:
                 excess[changed] += change

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stcm.arrays import Flags, Ints
-from stcm.runtime.jit import kernel, subroutine, wide
+from stcm.arrays import Ints
+from stcm.runtime.jit import subroutine, wide
 from stcm.runtime.random import GOLDEN
 
 EMPTY = 0  # the key of the self-loop at node 0, and self-loops are never stored
@@ -68,16 +68,3 @@ def remove(keys: Ints, u: int, v: int, directed: bool) -> None:
             keys[hole], hole = keys[slot], slot
         slot = (slot + 1) & mask
     keys[hole] = EMPTY
-
-
-def add_all(keys: Ints, edges: Ints, directed: bool) -> Flags:
-    """Add the edges in order, and flag those that were not free."""
-    refused = np.empty(len(edges), np.bool_)
-    _add_all(keys, edges, directed, refused)
-    return refused
-
-
-@kernel
-def _add_all(keys: Ints, edges: Ints, directed: bool, refused: Flags) -> None:
-    for i in range(len(edges)):
-        refused[i] = not add(keys, edges[i, 0], edges[i, 1], directed)

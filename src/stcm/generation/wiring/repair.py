@@ -83,7 +83,7 @@ def _switch_flagged(plan: Plan, edges: Ints, flags: Flags, mixing: int, random: 
     board = Switchboard.of(plan, chosen, edges.take(obstacles, axis=0))
     if flaws := int(np.count_nonzero(board.flawed)):
         board.mend(random, 20 * len(chosen) + 5000)
-        board.mix(random, min(mixing * max(flaws, 32), 4 * len(chosen) + 2048))
+        board.mix(random, min(mixing * max(flaws, 32), max(3 * len(chosen), 2048)))
         edges.view(np.int64)[places] = chosen.view(np.int64)  # whole rows copy faster
     return places[board.flawed]
 

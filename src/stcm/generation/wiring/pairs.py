@@ -4,12 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from stcm.arrays import Ints
+from stcm.arrays import Flags, Ints
 from stcm.generation.wiring import edge_set
 from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.tasks import spans
 
 _MOST_NODES_IN_BITS = 8192
+_MOST_BITS_PER_EDGE = 4096
 
 
 class Pairs(NamedTuple):
@@ -19,13 +20,17 @@ class Pairs(NamedTuple):
     directed: bool
 
     @classmethod
-    def of(cls, edges: Ints, n: int, directed: bool) -> Self:
-        in_bits = 0 < n <= _MOST_NODES_IN_BITS
-        words = np.zeros(n * n // 64 + 1, np.int64) if in_bits else edge_set.empty_set(len(edges))
-        pairs = cls(words, n * in_bits, directed)
+    def empty(cls, edges: int, n: int, directed: bool) -> Self:
+        """With room for this many edges."""
+        in_bits = 0 < n <= _MOST_NODES_IN_BITS and n * n <= _MOST_BITS_PER_EDGE * edges
+        return cls(np.zeros(n * n // 64 + 1, np.int64) if in_bits else edge_set.empty_set(edges), n * in_bits, directed)
+
+    def add_all(self, edges: Ints) -> Flags:
+        """Add the edges in order, and flag those that were not free."""
+        refused = np.empty(len(edges), np.bool_)
         for start, stop in spans(len(edges), 2**21):
-            _link_all(pairs, edges[start:stop])
-        return pairs
+            _add_all(self, edges[start:stop], refused[start:stop])
+        return refused
 
     def linked(self, edges: Ints) -> Ints:
         """1 for each of these edges that is there, and 0 for the others."""
@@ -60,10 +65,19 @@ def set_link(pairs: Pairs, u: int, v: int, linked: bool) -> None:
         edge_set.remove(pairs.words, u, v, pairs.directed)
 
 
+@subroutine
+def add(pairs: Pairs, u: int, v: int) -> bool:
+    """Add the edge if it is free, and say whether it was."""
+    free = is_free(pairs, u, v)
+    if free:
+        set_link(pairs, u, v, True)
+    return free
+
+
 @kernel
-def _link_all(pairs: Pairs, edges: Ints) -> None:
+def _add_all(pairs: Pairs, edges: Ints, refused: Flags) -> None:
     for i in range(len(edges)):
-        set_link(pairs, edges[i, 0], edges[i, 1], True)
+        refused[i] = not add(pairs, edges[i, 0], edges[i, 1])
 
 
 @kernel
