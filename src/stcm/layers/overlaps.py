@@ -5,6 +5,7 @@ import numpy as np
 from stcm.arrays import Flags, Ints
 from stcm.generation.plan import Plan
 from stcm.generation.wiring import edge_set
+from stcm.generation.wiring.pairs import Pairs
 from stcm.generation.wiring.repair import switch_flagged
 from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.random import GOLDEN, stream
@@ -19,7 +20,7 @@ def separate(plan: Plan, edges: Ints, taken: list[Ints], rng: np.random.Generato
 
     Returns the places of the overlaps for which no room was found.
     """
-    left = shared_edges(edges, taken, workers)
+    left = shared_edges(edges, taken, len(plan.strata), workers)
     flags = np.zeros(len(edges), np.bool_)
     for partners in _PARTNERS_PER_OVERLAP:
         if len(left) == 0:
@@ -32,16 +33,16 @@ def separate(plan: Plan, edges: Ints, taken: list[Ints], rng: np.random.Generato
     return left
 
 
-def shared_edges(edges: Ints, taken: list[Ints], workers: Workers) -> Ints:
+def shared_edges(edges: Ints, taken: list[Ints], n: int, workers: Workers) -> Ints:
     """The places of the `edges` that are also `taken`. Each side is sifted by the other, and the rest are compared."""
     if not len(edges) or not sum(map(len, taken)):
         return np.empty(0, np.int64)
     sieve = _sieve(edges)
     theirs = np.concatenate([part.take(_sift(sieve, part, workers), axis=0) for part in taken])
     places = _sift(_sieve(theirs), edges, workers)
-    present = edge_set.empty_set(len(theirs) + len(places))
-    edge_set.add_all(present, theirs, False)
-    return places[edge_set.add_all(present, edges.take(places, axis=0), False)]
+    present = Pairs.empty(len(theirs), n, directed=False)
+    present.add_all(theirs)
+    return places[present.linked(edges.take(places, axis=0)) > 0]
 
 
 def _sieve(edges: Ints) -> Ints:

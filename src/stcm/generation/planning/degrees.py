@@ -134,8 +134,8 @@ def _redraw(random: Stream, degrees: Ints, supports: Supports, margin: int, gap:
         change = supports.degree[drawn] - degrees[node]
         stalled += 1
         # Where no single redraw helps, as with degrees 3, 7 and 12 and a gap of 2, one may widen the gap.
-        detour = stalled > min(64, 4 * (stop - start)) and 4 * attempt < 3 * tries and abs(change) <= _LONGEST_DETOUR
-        if abs(gap - change) < abs(gap) or detour:
+        detour = stalled > min(64, 4 * (stop - start)) and 4 * attempt < 3 * tries
+        if abs(gap - change) < abs(gap) or (detour and max(abs(change), abs(gap - change)) <= _LONGEST_DETOUR):
             degrees[node] += change
             gap, stalled = gap - change, 0
     return gap + beyond
