@@ -139,9 +139,11 @@ class LayeredModel(Model):
             raise StcmError('Layers need method="exact". The published procedure has none.')
         rule = balance_rule(self.balance if balance is None else balance)
         shaping = {"p": p, "clustering": clustering, "transitivity": transitivity}
-        by_layer = {option: self._for_each_layer(value, option) for option, value in shaping.items()}
+        by_layer: dict[str, dict[str, Any]] = {
+            option: self._for_each_layer(value, option) for option, value in shaping.items()
+        }
         requests = {
-            name: checked_request(n, None, *(values.get(name) for values in by_layer.values()), method)
+            name: checked_request(n, method=method, **{option: values.get(name) for option, values in by_layer.items()})
             for name in self.layer_names
         }
         joint, notes = self._balanced_joint(rule)
