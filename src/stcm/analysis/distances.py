@@ -12,9 +12,8 @@ from stcm.structure.projection import Projection
 EXACT_UP_TO = 20_000
 """Linked nodes. Beyond them, distances are estimated unless the caller insists."""
 
-_FEWEST_SOURCES = 2 * WIDTH
 _SAMPLED_PAIRS = 2**26
-_STANDARD_ERRORS = 1.98  # Student's t for 95%, at the fewest sources
+_LATTICE_SPREAD = 8  # steps between the quartiles of the distance from a root
 
 
 class Distances(NamedTuple):
@@ -25,47 +24,61 @@ class Distances(NamedTuple):
 
 
 def distances(graph: Projection, component: Ints, exact: bool | None, seed: int, workers: Workers) -> Distances:
-    linked = np.flatnonzero(graph.degree)
+    neighbours, linked = Neighbours.of(graph), np.count_nonzero(graph.degree)
     partners = np.bincount(component)[component] - 1
     if exact is None:
-        exact = len(linked) <= EXACT_UP_TO
-    if not exact and len(linked) > _FEWEST_SOURCES:
-        return _estimate(graph, component, partners, np.random.default_rng(seed), workers)
-    found = search(Neighbours.of(graph), _batches(linked), workers, itemise=False)
+        exact = linked <= EXACT_UP_TO
+    if not exact and linked > 2 * WIDTH:
+        return _estimate(neighbours, component, partners, np.random.default_rng(seed), workers)
+    found = search(neighbours, _batches(neighbours.in_patches(), WIDTH), workers, itemise=False)
     mean = sum(each.total for each in found) / max(int(partners.sum()), 1)
     diameter = max((each.longest for each in found), default=0)
     return Distances(mean, (mean, mean), (diameter, diameter), exact=True)
 
 
 def _estimate(
-    graph: Projection, component: Ints, partners: Ints, rng: np.random.Generator, workers: Workers
+    neighbours: Neighbours, component: Ints, partners: Ints, rng: np.random.Generator, workers: Workers
 ) -> Distances:
-    """Search from a hub of each component and from random nodes, and then from the most remote nodes."""
-    neighbours, n = Neighbours.of(graph), len(component)
+    """Search from a root in each component, then from random nodes, and then from the most remote nodes."""
+
+    def depths_from_highest(score: Ints) -> Ints:
+        return search(neighbours, [_highest(score, component, partners)], workers, itemise=True)[0].by_node
+
+    depth = depths_from_highest(np.diff(neighbours.start))
+    early, late, outlying = np.percentile(depth[depth > 0], [25, 75, 95])
+    count = WIDTH * int(np.clip(_SAMPLED_PAIRS // (WIDTH * len(depth)), 2, 32))
+    # In a lattice, waves reach a node at different steps and share no work, so fewer sources are affordable.
+    lattice_like = late - early > _LATTICE_SPREAD
+    count, width = (count // 4, 4) if lattice_like else (count, WIDTH)
+
     # A random pair's first node: each node's chance goes by the number of nodes that it reaches.
-    count = WIDTH * (int(np.clip(_SAMPLED_PAIRS // n, _FEWEST_SOURCES, 32 * WIDTH)) // WIDTH)
     pairs = np.cumsum(partners)
     sources = pairs.searchsorted(rng.integers(pairs[-1], size=count), "right")
-    *sampled, from_hubs = search(neighbours, [*_batches(sources), _hubs(graph, component)], workers, itemise=True)
-    means = np.concatenate([each.by_source for each in sampled]) / partners[sources]
-    mean, margin = float(means.mean()), float(_STANDARD_ERRORS * means.std(ddof=1) / np.sqrt(count))
+    sampled = search(neighbours, _batches(sources, width), workers, itemise=True)
+    # A sample can miss a long, thin tail. Its extra length is known for every node, so it is added in full.
+    tail = np.maximum(depth - outlying, 0.0)
+    means = np.concatenate([each.by_source for each in sampled]) / partners[sources] - tail[sources]
+    mean = float(means.mean() + (tail * partners).sum() / pairs[-1])
+    margin = float((1.96 + 2.5 / count) * means.std(ddof=1) / np.sqrt(count))  # Student's t, for 95%
 
-    depth, farness = from_hubs.by_node, sum(each.by_node for each in sampled)
-    order = np.argpartition(-(depth + farness / (np.max(farness) + 1)), _FEWEST_SOURCES)
-    remote = search(neighbours, _batches(order[:_FEWEST_SOURCES]), workers, itemise=False)
-    lower = max(each.longest for each in [*sampled, from_hubs, *remote])
-    # Any two other nodes are joined through their hub, and are no deeper than the deepest of them.
-    upper = min(2 * int(depth[order[_FEWEST_SOURCES]]), int(partners.max()))
+    farness = sum((each.by_node for each in sampled), np.zeros(len(depth), np.int64))
+    if lattice_like:  # its hub can lie anywhere, and a central root gives a tighter bound
+        depth = depths_from_highest(farness.max() - farness)
+    order = np.argpartition(-(depth + farness / (farness.max() + 1)), 2 * width)
+    remote = search(neighbours, _batches(order[: 2 * width], width), workers, itemise=False)
+    lower = max(each.longest for each in sampled + remote)
+    # Any two other nodes are joined through their root, and are no deeper than the deepest of them.
+    upper = min(2 * int(depth[order[2 * width]]), int(partners.max()))
     return Distances(mean, (mean - margin, mean + margin), (lower, max(lower, upper)), exact=False)
 
 
-def _hubs(graph: Projection, component: Ints) -> Ints:
-    """A node of the highest degree in each component."""
-    n = len(component)
-    best = np.zeros(n, np.int64)
-    np.maximum.at(best, component, graph.degree * np.int64(n) + np.arange(n))
-    return best[best >= n] % n
+def _highest(score: Ints, component: Ints, partners: Ints) -> Ints:
+    """In each component with a link, a node of the highest score."""
+    best = np.zeros(len(score), score.dtype)
+    np.maximum.at(best, component, score)
+    candidates = np.flatnonzero((score == best[component]) & (partners > 0))
+    return candidates[np.unique(component[candidates], return_index=True)[1]]
 
 
-def _batches(nodes: Ints) -> list[Ints]:
-    return [nodes[first : first + WIDTH] for first in range(0, len(nodes), WIDTH)]
+def _batches(nodes: Ints, width: int) -> list[Ints]:
+    return [nodes[first : first + width] for first in range(0, len(nodes), width)]

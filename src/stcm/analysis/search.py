@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from stcm.arrays import Floats, Ints
+from stcm.arrays import Flags, Floats, Ints
 from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.tasks import Workers, spans, weighted_spans
 from stcm.structure.projection import Projection
@@ -31,6 +31,12 @@ class Neighbours(NamedTuple):
             _list_both_ends(graph.start, graph.other, first, stop, start, near)
         return cls(start[:-1], near)
 
+    def in_patches(self) -> Ints:
+        """The linked nodes, with near ones in the same batch, so that their waves travel together."""
+        n = len(self.start) - 1
+        order = np.empty(n, np.int64)
+        return order[: _grow_patches(self.start, self.near, np.zeros(n, np.bool_), order)]
+
 
 class Found(NamedTuple):
     """What one search found."""
@@ -39,7 +45,7 @@ class Found(NamedTuple):
     total: float
     """The sum of the distances from each source to each node that it reaches."""
     by_source: Floats
-    by_node: Floats
+    by_node: Ints
     """The same sum for each source and each node. Both are empty unless the search was itemised."""
 
 
@@ -60,7 +66,7 @@ def search(graph: Neighbours, batches: Sequence[Ints], workers: Workers, *, item
 def _search(graph: Neighbours, sources: Ints, itemise: bool, abandoned: threading.Event) -> Found:
     n = len(graph.start) - 1
     words, lists = np.zeros((3, n), np.uint64), np.empty((2, n + 1), np.uint32)
-    by_source, by_node = np.zeros(WIDTH * itemise), np.zeros(n * itemise)
+    by_source, by_node = np.zeros(WIDTH * itemise), np.zeros(n * itemise, np.uint32)
     size, distance, total = _begin(sources, words, lists), 0, 0.0
     while size and not abandoned.is_set():
         size, distance, added = _advance(*graph, words, lists, size, distance, by_source, by_node)
@@ -78,6 +84,24 @@ def _list_both_ends(listed: Ints, other: Ints, first: int, stop: int, start: Int
 
 
 @kernel
+def _grow_patches(start: Ints, near: Ints, taken: Flags, order: Ints) -> int:
+    size = 0
+    for first in range(len(taken)):
+        if taken[first] or start[first] == start[first + 1]:
+            continue
+        at, full = size, (size // WIDTH + 1) * WIDTH
+        order[size], taken[first] = first, True
+        size += 1
+        while at < size < full:
+            for v in near[start[order[at]] : start[order[at] + 1]]:
+                if size < full and not taken[v]:
+                    order[size], taken[v] = v, True
+                    size += 1
+            at += 1
+    return size
+
+
+@kernel
 def _begin(sources: Ints, words: Ints, lists: Ints) -> int:
     used = np.uint64(0)
     for i in range(len(sources)):
@@ -92,7 +116,7 @@ def _begin(sources: Ints, words: Ints, lists: Ints) -> int:
 
 @kernel
 def _advance(
-    start: Ints, near: Ints, words: Ints, lists: Ints, size: int, distance: int, by_source: Floats, by_node: Floats
+    start: Ints, near: Ints, words: Ints, lists: Ints, size: int, distance: int, by_source: Floats, by_node: Ints
 ) -> tuple[int, int, float]:
     """Take some steps. The front, of `size` nodes, is those that a source reached at `distance`."""
     seen, work, total = words[0], 0, 0.0
@@ -127,11 +151,10 @@ def _spread(start: Ints, near: Ints, front: Ints, wave: Ints, seen: Ints, fresh:
     for u in front:
         for v in near[start[u] : start[u + 1]]:
             bits = wave[u] & ~seen[v]
-            if bits:
-                reached[size] = v
-                size += fresh[v] == 0
-                fresh[v] |= bits
-                seen[v] |= bits
+            reached[size] = v
+            size += (bits != 0) & (fresh[v] == 0)
+            fresh[v] |= bits
+            seen[v] |= bits
     return size
 
 
@@ -153,7 +176,7 @@ def _gather(start: Ints, near: Ints, wave: Ints, seen: Ints, fresh: Ints, reache
 
 
 @subroutine
-def _itemise(reached: Ints, fresh: Ints, distance: int, by_source: Floats, by_node: Floats) -> None:
+def _itemise(reached: Ints, fresh: Ints, distance: int, by_source: Floats, by_node: Ints) -> None:
     for v in reached:
         bits = fresh[v]
         by_node[v] += distance * _count_bits(bits)
