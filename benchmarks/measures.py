@@ -28,9 +28,12 @@ def from_igraph(graph):
     return stcm.Network(np.array(graph.get_edgelist()), np.arange(graph.vcount()) % 5)
 
 
-def projection(network):
+def igraph_seconds(network, job, repeats):
+    """Without the time to build the undirected simple graph."""
     graph = igraph.Graph(network.n, network.edges)
-    return graph.simplify() if network.directed else graph
+    if network.directed:
+        graph.simplify()
+    return seconds(lambda _: job(graph), repeats)
 
 
 def our_seconds(network, figure, repeats, threads=None):
@@ -47,7 +50,7 @@ def distances():
     heading("10,000 nodes", "igraph, mean distance alone", "Both figures, all cores", "One thread")
     for name, make in SHAPES.items():
         network = make(10_000)
-        peer = seconds(lambda _, graph=projection(network): graph.average_path_length(), 1)  # noqa: B008
+        peer = igraph_seconds(network, igraph.Graph.average_path_length, 1)
         ours = [our_seconds(network, lambda m: (m.mean_distance, m.diameter), 3, threads) for threads in (None, 1)]
         row(name, duration(peer), *(f"{duration(time)} ({peer / time:.1f}× as fast)" for time in ours))
 
@@ -56,20 +59,20 @@ def all_figures(n, names, repeats):
     heading(f"{n:,} nodes", "igraph, local clustering", "All figures, all cores", "One thread", "Distance", "Diameter")
     for name in names:
         network = SHAPES[name](n)
-        peer = seconds(lambda _, graph=projection(network): graph.transitivity_local_undirected(), repeats)  # noqa: B008
-        kept = []
-        ours = [our_seconds(network, lambda m: kept.append(everything(m)[0]), repeats, threads) for threads in (None, 1)]  # noqa: B023
-        (low, high), (least, most) = kept[-1]["mean_distance_interval"], kept[-1]["diameter_bounds"]
+        peer = igraph_seconds(network, igraph.Graph.transitivity_local_undirected, repeats)
+        ours = [our_seconds(network, everything, repeats, threads) for threads in (None, 1)]
+        measures = stcm.measure(network)
+        (low, high), (least, most) = measures.mean_distance_interval, measures.diameter_bounds
         times = (f"{duration(time)} ({time / peer:.2f}× the time)" for time in ours)
         row(name, duration(peer), *times, f"{low:.2f} to {high:.2f}", f"{least} to {most}")
 
 
 def million():
-    all_figures(1_000_000, [name for name in SHAPES if name != "Blogs, directed"], 3)
+    all_figures(1_000_000, ["POLYMOD, p=0", "POLYMOD, p=0.5", "Preferential attachment"], 3)
 
 
-def directed():
-    all_figures(1_000_000, ["Blogs, directed"], 1)
+def other_shapes():
+    all_figures(1_000_000, ["Blogs, directed", "Small world, 5% rewired", "Square grid"], 1)
 
 
 def ten_million():
@@ -84,9 +87,9 @@ def small():
     }
     heading("One call", *(f"{name}{who}" for name in jobs for who in ("", ", igraph")), "`figures()`")
     for name, network in networks.items():
-        graph, times = projection(network), []
+        times = []
         for ours, theirs in jobs.values():
-            times += [our_seconds(network, ours, 101), seconds(lambda _, job=theirs, graph=graph: job(graph), 21)]
+            times += [our_seconds(network, ours, 101), igraph_seconds(network, theirs, 21)]
         row(name, *map(duration, [*times, our_seconds(network, stcm.Measures.figures, 101)]))
 
 
@@ -101,6 +104,6 @@ def commands():
 
 
 if __name__ == "__main__":
-    for section in (distances, million, directed, ten_million, small, commands):
+    for section in (distances, million, other_shapes, ten_million, small, commands):
         if section.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             section()

@@ -97,12 +97,11 @@ class Network(Displayed):
 
     def largest_component(self, strong: bool = False) -> Network:
         """The largest connected part, with its nodes in their order and under their ids."""
-        from scipy.sparse import coo_array, csgraph
+        from stcm.structure.components import strong_components, weak_components
 
         if self.n == 0:
             return self
-        arcs = coo_array((np.ones(len(self.edges), bool), tuple(self.edges.T)), shape=(self.n, self.n))
-        _, component = csgraph.connected_components(arcs, self.directed, "strong" if strong else "weak")
+        component = (strong_components if strong and self.directed else weak_components)(self.edges, self.n)
         return self._subset(component == np.bincount(component).argmax(), "Largest component")
 
     def _subset(self, kept: Flags, reason: str) -> Network:

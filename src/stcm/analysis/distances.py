@@ -24,7 +24,7 @@ class Distances(NamedTuple):
 
 
 def distances(graph: Projection, component: Ints, exact: bool | None, seed: int, workers: Workers) -> Distances:
-    neighbours, linked = Neighbours.of(graph), np.count_nonzero(graph.degree)
+    neighbours, linked = Neighbours.of(graph), int(np.count_nonzero(graph.degree))
     partners = np.bincount(component)[component] - 1
     if exact is None:
         exact = linked <= EXACT_UP_TO

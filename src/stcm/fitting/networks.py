@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-from scipy.sparse import coo_array
-
 from stcm.errors import StcmError
 from stcm.models.sequence import SequenceModel
 from stcm.network import Network
 from stcm.runtime.progress import progress
 from stcm.structure.observed import Observed
+from stcm.structure.stubs import count_stubs
 
 
 def fit_network(network: Network) -> SequenceModel:
@@ -19,17 +17,12 @@ def fit_network(network: Network) -> SequenceModel:
     if network.n == 0:
         raise StcmError("The network has no nodes.")
     progress("Counting stubs")
-    source, target = network.edges.T
-    ones, shape = np.ones(len(source), np.int32), (network.n, len(network.labels))
-    outward, inward = (
-        coo_array((ones, (node, network.strata[other])), shape=shape).tocsr()
-        for node, other in ((source, target), (target, source))
-    )
+    edges, nodes = network.edges, (network.strata, len(network.labels))
     notes = str(replace(network.report, model=None, balance=None)).splitlines()
     return SequenceModel(
         network.strata,
-        outward if network.directed else outward + inward,
-        in_stubs=inward if network.directed else None,
+        count_stubs(edges, *nodes, both_ends=not network.directed),
+        in_stubs=count_stubs(edges[:, ::-1], *nodes, both_ends=False) if network.directed else None,
         labels=network.labels,
         ids=network.nodes["id"].to_numpy() if "id" in network.attributes else None,
         observed=Observed.of(network.edges, network.n, network.directed),

@@ -18,6 +18,7 @@ from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel
 from stcm.runtime.tasks import Workers
 from stcm.structure.observed import Observed
+from stcm.structure.stubs import degree_histograms
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -94,8 +95,8 @@ class SequenceModel(Model):
         )
 
     def _pooled(self, table: csr_array, sizes: Ints) -> tuple[list[Ints], Floats]:
-        by_stratum = np.split(table.sum(axis=1)[np.argsort(self.strata, kind="stable")], np.cumsum(sizes)[:-1])
-        histograms: list[Ints] = [np.bincount(degrees if len(degrees) else [0]) for degrees in by_stratum]
+        histograms = degree_histograms(table.sum(axis=1), self.strata, len(sizes))
+        histograms = [nodes if nodes.any() else nodes + 1 for nodes in histograms]  # an empty stratum has degree 0
         cells = np.repeat(self.strata, np.diff(table.indptr)) * len(sizes) + table.indices
         return histograms, np.bincount(cells, table.data, len(sizes) ** 2).reshape(len(sizes), -1).astype(float)
 

@@ -70,7 +70,7 @@ def plain(text: str) -> str:
 
 
 def data_url(figure: Figure) -> str:
-    """The figure as SVG, the same bytes each time. Its text stays text, which a browser can show in any script."""
+    """The figure as SVG, with no date or random ids. Its text stays text, which a browser can show in any script."""
     svg = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "stcm"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")

@@ -8,6 +8,7 @@ from stcm.analysis.measures import Measures, measure
 from stcm.errors import StcmError
 from stcm.models.base import Model
 from stcm.network import Network
+from stcm.report import Report
 from stcm.reports.displays import distance_texts, figures_table, strata_table
 from stcm.reports.page import Page, Section
 from stcm.reports.plots import MOST_PANELS, plot_clustering, plot_degrees, plot_mixing
@@ -18,16 +19,14 @@ from stcm.runtime.progress import progress
 def network_page(network: Network | Measures, model: Model | None = None, *, title: str = "Network report") -> Page:
     """A summary, plots and tables of a network. With a `model`, the plots show its target beside the result."""
     measures = network if isinstance(network, Measures) else measure(network)
-    summary = _summary(measures)
     subjects: dict[str, Subject] = {"": measures}
+    profiles = subjects
     if model is not None:
-        check_model(measures.network, model)
+        _check_model(measures.network, model)
         subjects = {"Target": pooled(model), "Result": measures}
-        summary.append(_fit(subjects))
-    # The only clustering that a model has is that of the network that it was fitted to.
-    profiles: dict[str, Subject] = {"": measures}
-    if model is not None and model.observed:
-        profiles = {"Observed network": subjects["Target"], "Result": measures}
+        if model.observed:  # the only clustering that a model has is that of the network that it was fitted to
+            profiles = {"Observed network": subjects["Target"], "Result": measures}
+    summary = [*_summary(measures), "" if model is None else _fit(subjects, measures.network.report)]
     progress("Drawing the page")
     sections = [
         *structure_sections(subjects, profiles),
@@ -60,7 +59,7 @@ def structure_sections(subjects: Mapping[str, Subject], profiles: Mapping[str, S
     ]
 
 
-def check_model(network: Network, model: Model) -> None:
+def _check_model(network: Network, model: Model) -> None:
     if not isinstance(model, Model):
         raise StcmError(f"model must be a model, not a {type(model).__name__}. Get one with load_model.")
     if model.directed != network.directed:
@@ -97,7 +96,7 @@ def _summary(m: Measures) -> list[str]:
     return [size, shape, aims]
 
 
-def _fit(subjects: Mapping[str, Subject]) -> str:
+def _fit(subjects: Mapping[str, Subject], report: Report) -> str:
     target, result = named_series(subjects).values()
     gap = np.abs(target.mixing(False) - result.mixing(False))[result.mixing(False).any(axis=1)].max(initial=0)
     wanted, got = (shares @ np.arange(len(shares)) for shares in (target.degrees(False), result.degrees(False)))
@@ -109,9 +108,6 @@ def _fit(subjects: Mapping[str, Subject]) -> str:
         if gap > 1e-9
         else "the mixing is matched exactly."
     )
-    measures = result.members[0]
-    assert isinstance(measures, Measures)
-    report = measures.network.report
     if report.balance and report.balance.non_reciprocity >= 0.0005:
         text += (
             f" No network can match this model exactly: {report.balance.non_reciprocity:.1%} of its contacts are "
