@@ -1,5 +1,6 @@
 """Edge lists, and the node tables that go with them."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from stcm.arrays import Ints
 from stcm.errors import StcmError
 from stcm.io import cells
 from stcm.io.raw import RawGraph, note_unused, positions
@@ -31,6 +33,7 @@ def read_edge_list(
         raise StcmError(f"columns must name the two ends of an edge, not {columns!r}.")
     known = [name for name in columns or () if not str(name).isdecimal()] + [n for pair in _END_NAMES for n in pair]
     table = read_table(source, "edge", known, header=header, sheet=sheet)
+    _split_pairs(table)
     if table.frame.width < 2:
         raise StcmError(f"{table.name} has one column, but an edge list needs two.")
     if table.header is None and _starts_with_header(table, nodes):
@@ -40,10 +43,8 @@ def read_edge_list(
     names = [table.column(name) for name in columns] if columns else _end_columns(table)
     count = table.frame.height
     progress("Numbering the nodes")
-    ends = _ids(table, names)
-    # Numbers keep their own order, and names that of the file.
-    ids = ends.unique().sort() if ends.dtype.is_integer() else ends.unique(maintain_order=True)
-    edges = positions(ends, ids).reshape(2, count).T
+    ids, ends = _numbered(_ids(table, names))
+    edges = ends.reshape(2, count).T
     graph = RawGraph(Table(table.name, ids.to_frame("id"), notes=table.notes), edges, _stated_direction(table))
     note_unused(graph.nodes, [name for name in table.frame.columns if name not in names])
     return graph
@@ -59,13 +60,12 @@ def join_nodes(graph: RawGraph, table: Table) -> RawGraph:
     own = graph.nodes.frame
     if table.header is None and table.frame.height > 1 and _heads_nodes(table, own["id"]):
         table.take_header()
+    if table.frame.is_empty():
+        raise StcmError(f"{table.name} has no rows.")
     name = _id_column(table, own["id"])
     ids = _ids(table, [name]).alias("id")
     others = [column for column in table.frame if column.name != name]
-    attributes = [
-        cells.typed(cells.unguard_formulas(c)) if table.lines is not None and c.dtype == pl.String else c
-        for c in others
-    ]
+    attributes = [cells.typed(cells.unguard_formulas(c)) if table.typed_in else c for c in others]
     table.frame = pl.DataFrame([ids, *(c.alias("id_in_file") if c.name == "id" else c for c in attributes)])
     if ids.n_unique() < len(ids):
         table.leave_out(
@@ -94,8 +94,36 @@ def join_nodes(graph: RawGraph, table: Table) -> RawGraph:
         frame = frame.hstack(
             rest.select(pl.all().gather(pl.Series(positions(frame["id"], own["id"])).replace(-1, None)))
         )
-    nodes = Table(table.name, frame, header=table.header, notes=graph.nodes.notes + table.notes)
+    nodes = Table(
+        table.name, frame, header=table.header, notes=graph.nodes.notes + table.notes, typed_in=table.typed_in
+    )
     return replace(graph, nodes=nodes, edges=number[graph.edges], labels=None)
+
+
+def _numbered(ends: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct ids, and each end's place among them. Numbers keep their own order, and names that of the file."""
+    if ends.dtype.is_integer():
+        ids = ends.unique().sort()
+        return ids, positions(ends, ids)
+    # Hashes are matched faster than text. Should two names share one, the next seed parts them.
+    for seed in itertools.count():
+        hashes = ends.hash(seed).reinterpret(signed=True)
+        firsts = hashes.arg_unique()
+        ids, places = ends.gather(firsts), positions(hashes, hashes.gather(firsts))
+        if ids.gather(places).equals(ends):
+            break
+    return ids, places
+
+
+def _split_pairs(table: Table) -> None:
+    """Some collections put a space between an edge's ends, and tabs between its other values."""
+    if (
+        table.separator == "\t"
+        and not table.header
+        and all(part.str.contains(r"^\d+ \d+$").all() for part in (table.frame[:9, 0], table.frame[:, 0]))
+    ):
+        ends = table.frame[:, 0].str.split_exact(" ", 1).struct.rename_fields(["source", "target"])
+        table.frame, table.header = ends.struct.unnest().hstack(table.frame[:, 1:]), False
 
 
 def _ids(table: Table, names: list[str]) -> pl.Series:
@@ -119,10 +147,11 @@ def _ids(table: Table, names: list[str]) -> pl.Series:
 def _id_column(table: Table, ids: pl.Series) -> str:
     """The column that names the most nodes of the graph, among those that look like ids."""
     named = [found for name in _ID_NAMES if (found := table.find(name))]
-    sample = ids.head(_SAMPLE_ROWS)
+    sample = ids.gather_every(len(ids) // 100 + 1)
 
     def matches(name: str) -> int:
-        return int((positions(sample, cells.as_ids(table.frame[name]).drop_nulls().unique()) >= 0).sum())
+        values = cells.as_ids(table.frame[name]).drop_nulls()
+        return len(np.setdiff1d(positions(values, sample), -1))
 
     return max(dict.fromkeys([*named, *table.frame.columns[:2]]), key=matches)
 
@@ -155,7 +184,7 @@ def _end_columns(table: Table) -> list[str]:
     names = table.frame.columns
     if len(names) == 2:
         return names
-    # A time or a row number may come first: it shares few values with the next column, which shares many with the third.
+    # A time or a row number may come first: unlike an edge's two ends, it shares few values with the next column.
     a, b, c = (set(cells.as_text(column)) for column in table.frame[:_SAMPLE_ROWS, :3])
     first, second = (len(x & y) / max(len(x | y), 1) for x, y in ((a, b), (b, c)))
     unnamed_index = table.header and names[0] in ("column_1", "Unnamed: 0", "index")
@@ -176,12 +205,11 @@ def _refuse_matrix(table: Table) -> None:
     if frame.width < 3 or frame.width - frame.height not in (-1, 0, 1):
         return
     labelled = cells.as_text(frame[:, 0]).to_list() == frame.columns[1:] or frame.row(0)[0] is None
-    if (
-        labelled
-        or pl.concat(map(cells.as_text, frame[:, :2]))
-        .cast(pl.Float64, strict=False)
-        .is_in([0.0, 1.0], nulls_equal=True)
-        .all()
+    values = pl.concat(map(cells.as_text, frame[:, 1:] if table.header else frame)).drop_nulls()
+    ends = pl.concat(map(cells.as_text, frame[:, :2]))
+    unlike_ids = cells.as_ids(ends).dtype == pl.String or set(cells.as_ids(ends)) <= {0, 1}
+    if labelled or (
+        cells.is_number(values).all() and (frame.width > 6 or (unlike_ids and cells.is_number(ends).all()))
     ):
         raise StcmError(
             f"{table.name} looks like a matrix, not a list of edges. Give an adjacency matrix as a SciPy sparse array "

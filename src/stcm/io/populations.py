@@ -90,7 +90,9 @@ def _population(table: Table, attributes: Sequence[str]) -> Population | Floats:
         raise StcmError(f"{table.name} has no rows.")
     if table.frame.width == 1:
         return _counts(table, table.frame.columns)
-    named = {name: found for name in attributes if (found := table.find(name, *_SEX * (name in _SEX)))}
+    named = {
+        name: found for name in attributes if name != "age" and (found := table.find(name, *_SEX * (name in _SEX)))
+    }
     age = table.find(*_AGE) or next(iter(named.values()), table.frame.columns[0])
     if age not in named.values() and not set(_SEX) & set(named) and (sex := table.find(*_SEX)):
         named["sex"] = sex
@@ -113,7 +115,7 @@ def _population(table: Table, attributes: Sequence[str]) -> Population | Floats:
         raise StcmError(f"Name one column of {table.name} 'population'. It has: {cells.listing(table.frame.columns)}.")
     if len(again := (~groups.select(pl.struct(pl.all()).is_first_distinct()).to_series()).arg_true()):
         raise StcmError(
-            f"{table.place(again[0] % table.frame.height)}: {groups[again[0], 0]} is listed again. Keep one place and year."
+            f"{table.place(again[0] % table.frame.height)}: {groups[again[0], 0]} recurs. Keep one place and year."
         )
     counts = _counts(table, sexes if groups.height > table.frame.height else [str(count)])
     if not counts.any():
