@@ -107,12 +107,12 @@ def test_a_network_without_edges_has_plain_zeros(n, directed):
     assert json.loads(json.dumps(m.to_dict(), allow_nan=False))["nodes"] == n
 
 
-def test_figures_are_plain_numbers_computed_on_first_use(caplog):
+def test_figures_are_plain_numbers_computed_on_first_use(monkeypatch):
     m = stcm.measure(stcm.load_model("polblogs").sample(seed=1))
-    with caplog.at_level("INFO", "stcm"):
+    with monkeypatch.context() as patch:
+        patch.delattr("stcm.analysis.measures.distances")
         assert m.clustering > 0
-        assert "triangles" in caplog.text
-        assert "distances" not in caplog.text
+    assert m.local_clustering is m.local_clustering
     assert {type(value) for value in m.figures().values()} == {int, float}
 
 

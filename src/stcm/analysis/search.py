@@ -1,6 +1,5 @@
 """Breadth-first search from 64 sources at once: each node holds a word, with one bit for each source."""
 
-import threading
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -51,24 +50,21 @@ class Found(NamedTuple):
 
 def search(graph: Neighbours, batches: Sequence[Ints], workers: Workers, *, itemise: bool) -> list[Found]:
     """Search from each batch of nodes. One may hold more than `WIDTH` if no path joins them: they share bits."""
-    abandoned = threading.Event()
 
     def run(first: int, stop: int) -> list[Found]:
-        return [_search(graph, batch, itemise, abandoned) for batch in batches[first:stop]]
+        return [_search(graph, batch, itemise, workers) for batch in batches[first:stop]]
 
     tasks = spans(len(batches), 1 + _LINKS_PER_CALL // (4 * len(graph.start) + 4 * len(graph.near)))
-    try:
-        return [found for results in workers.map("Measuring distances", run, tasks) for found in results]
-    finally:
-        abandoned.set()
+    return [found for results in workers.map("Measuring distances", run, tasks) for found in results]
 
 
-def _search(graph: Neighbours, sources: Ints, itemise: bool, abandoned: threading.Event) -> Found:
+def _search(graph: Neighbours, sources: Ints, itemise: bool, workers: Workers) -> Found:
     n = len(graph.start) - 1
     words, lists = np.zeros((3, n), np.uint64), np.empty((2, n + 1), np.uint32)
     by_source, by_node = np.zeros(WIDTH * itemise), np.zeros(n * itemise, np.uint32)
     size, distance, total = _begin(sources, words, lists), 0, 0.0
-    while size and not abandoned.is_set():
+    while size:
+        workers.checkpoint()
         size, distance, added = _advance(*graph, words, lists, size, distance, by_source, by_node)
         total += added
     return Found(distance, total, by_source[: len(sources)], by_node)
