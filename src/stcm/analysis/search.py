@@ -1,12 +1,11 @@
 """Breadth-first search from 64 sources at once: each node holds a word, with one bit for each source."""
 
-import threading
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from stcm.arrays import Floats, Ints
+from stcm.arrays import Flags, Floats, Ints
 from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.tasks import Workers, spans, weighted_spans
 from stcm.structure.projection import Projection
@@ -31,6 +30,12 @@ class Neighbours(NamedTuple):
             _list_both_ends(graph.start, graph.other, first, stop, start, near)
         return cls(start[:-1], near)
 
+    def in_patches(self) -> Ints:
+        """The linked nodes, with near ones in the same batch, so that their waves travel together."""
+        n = len(self.start) - 1
+        order = np.empty(n, np.int64)
+        return order[: _grow_patches(self.start, self.near, np.zeros(n, np.bool_), order)]
+
 
 class Found(NamedTuple):
     """What one search found."""
@@ -39,30 +44,27 @@ class Found(NamedTuple):
     total: float
     """The sum of the distances from each source to each node that it reaches."""
     by_source: Floats
-    by_node: Floats
+    by_node: Ints
     """The same sum for each source and each node. Both are empty unless the search was itemised."""
 
 
 def search(graph: Neighbours, batches: Sequence[Ints], workers: Workers, *, itemise: bool) -> list[Found]:
     """Search from each batch of nodes. One may hold more than `WIDTH` if no path joins them: they share bits."""
-    abandoned = threading.Event()
 
     def run(first: int, stop: int) -> list[Found]:
-        return [_search(graph, batch, itemise, abandoned) for batch in batches[first:stop]]
+        return [_search(graph, batch, itemise, workers) for batch in batches[first:stop]]
 
     tasks = spans(len(batches), 1 + _LINKS_PER_CALL // (4 * len(graph.start) + 4 * len(graph.near)))
-    try:
-        return [found for results in workers.map("Measuring distances", run, tasks) for found in results]
-    finally:
-        abandoned.set()
+    return [found for results in workers.map("Measuring distances", run, tasks) for found in results]
 
 
-def _search(graph: Neighbours, sources: Ints, itemise: bool, abandoned: threading.Event) -> Found:
+def _search(graph: Neighbours, sources: Ints, itemise: bool, workers: Workers) -> Found:
     n = len(graph.start) - 1
     words, lists = np.zeros((3, n), np.uint64), np.empty((2, n + 1), np.uint32)
-    by_source, by_node = np.zeros(WIDTH * itemise), np.zeros(n * itemise)
+    by_source, by_node = np.zeros(WIDTH * itemise), np.zeros(n * itemise, np.uint32)
     size, distance, total = _begin(sources, words, lists), 0, 0.0
-    while size and not abandoned.is_set():
+    while size:
+        workers.checkpoint()
         size, distance, added = _advance(*graph, words, lists, size, distance, by_source, by_node)
         total += added
     return Found(distance, total, by_source[: len(sources)], by_node)
@@ -75,6 +77,24 @@ def _list_both_ends(listed: Ints, other: Ints, first: int, stop: int, start: Int
             near[start[u + 1]], near[start[v + 1]] = v, u
             start[u + 1] += 1
             start[v + 1] += 1
+
+
+@kernel
+def _grow_patches(start: Ints, near: Ints, taken: Flags, order: Ints) -> int:
+    size = 0
+    for first in range(len(taken)):
+        if taken[first] or start[first] == start[first + 1]:
+            continue
+        at, full = size, (size // WIDTH + 1) * WIDTH
+        order[size], taken[first] = first, True
+        size += 1
+        while at < size < full:
+            for v in near[start[order[at]] : start[order[at] + 1]]:
+                if size < full and not taken[v]:
+                    order[size], taken[v] = v, True
+                    size += 1
+            at += 1
+    return size
 
 
 @kernel
@@ -92,7 +112,7 @@ def _begin(sources: Ints, words: Ints, lists: Ints) -> int:
 
 @kernel
 def _advance(
-    start: Ints, near: Ints, words: Ints, lists: Ints, size: int, distance: int, by_source: Floats, by_node: Floats
+    start: Ints, near: Ints, words: Ints, lists: Ints, size: int, distance: int, by_source: Floats, by_node: Ints
 ) -> tuple[int, int, float]:
     """Take some steps. The front, of `size` nodes, is those that a source reached at `distance`."""
     seen, work, total = words[0], 0, 0.0
@@ -127,11 +147,10 @@ def _spread(start: Ints, near: Ints, front: Ints, wave: Ints, seen: Ints, fresh:
     for u in front:
         for v in near[start[u] : start[u + 1]]:
             bits = wave[u] & ~seen[v]
-            if bits:
-                reached[size] = v
-                size += fresh[v] == 0
-                fresh[v] |= bits
-                seen[v] |= bits
+            reached[size] = v
+            size += (bits != 0) & (fresh[v] == 0)
+            fresh[v] |= bits
+            seen[v] |= bits
     return size
 
 
@@ -153,7 +172,7 @@ def _gather(start: Ints, near: Ints, wave: Ints, seen: Ints, fresh: Ints, reache
 
 
 @subroutine
-def _itemise(reached: Ints, fresh: Ints, distance: int, by_source: Floats, by_node: Floats) -> None:
+def _itemise(reached: Ints, fresh: Ints, distance: int, by_source: Floats, by_node: Ints) -> None:
     for v in reached:
         bits = fresh[v]
         by_node[v] += distance * _count_bits(bits)
