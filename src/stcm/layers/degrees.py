@@ -91,7 +91,7 @@ class JointDegrees(NamedTuple):
         cumulative = np.concatenate([shares.cumsum() for shares in self.weights])
         numbers = Supports(bounds[:-1], bounds[1:], np.arange(bounds[-1], dtype=np.int32), cumulative)
         drawn = draw_degrees(numbers, strata, rng, workers).astype(np.intp)
-        return [column.take(drawn) for column in np.concatenate(self.rows).T]
+        return workers.map("Drawing degrees", np.take, [(column, drawn) for column in np.concatenate(self.rows).T])
 
 
 def _correlations(degrees: Floats, noise: Floats, weight: Floats) -> tuple[Floats, Floats]:

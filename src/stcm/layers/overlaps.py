@@ -5,59 +5,51 @@ import numpy as np
 from stcm.arrays import Flags, Ints
 from stcm.generation.plan import Plan
 from stcm.generation.wiring import edge_set
-from stcm.generation.wiring.pairs import Pairs
 from stcm.generation.wiring.repair import switch_flagged
 from stcm.runtime.jit import kernel, subroutine, wide
 from stcm.runtime.random import GOLDEN, stream
 from stcm.runtime.tasks import Workers, spans
 
-_PARTNERS_PER_OVERLAP = (16, 500, np.inf)
+_PARTNERS = (1, 500, np.inf)  # for each suspect edge. At first most suspects are sound, and serve as partners too
+_FEWEST_PARTNERS = 2000
 _EDGES_PER_TASK = 2**18
 
 
-def separate(plan: Plan, edges: Ints, taken: list[Ints], rng: np.random.Generator, workers: Workers) -> Ints:
-    """Switch `edges` in place until none is among those `taken`. Each node keeps its degree, and the table holds.
+class Taken:
+    """The edges of other layers, with a Bloom filter that clears most new edges at a glance."""
 
-    Returns the places of the overlaps for which no room was found.
-    """
-    left = shared_edges(edges, taken, len(plan.strata), workers)
-    flags = np.zeros(len(edges), np.bool_)
-    for partners in _PARTNERS_PER_OVERLAP:
-        if len(left) == 0:
-            break
-        flags[left] = True
-        wanted = partners * max(len(left), 16)
-        flags[rng.integers(len(edges), size=int(wanted)) if wanted < len(edges) else slice(None)] = True
-        # No mixing, which would open triangles.
-        left = switch_flagged(plan, edges, flags, 0, stream(rng), workers, taken)
-    return left
+    def __init__(self, expected: float) -> None:
+        self.layers: list[Ints] = []
+        self._words, self._filled = np.zeros(1 << max(int(expected) // 4, 2**10).bit_length(), np.uint64), 0
 
+    def separate(self, plan: Plan, edges: Ints, rng: np.random.Generator, workers: Workers) -> Ints:
+        """Switch `edges` in place until none is taken, and return the places of those for which there is no room.
 
-def shared_edges(edges: Ints, taken: list[Ints], n: int, workers: Workers) -> Ints:
-    """The places of the `edges` that are also `taken`. Each side is sifted by the other, and the rest are compared."""
-    if not len(edges) or not sum(map(len, taken)):
-        return np.empty(0, np.int64)
-    sieve = _sieve(edges)
-    theirs = np.concatenate([part.take(_sift(sieve, part, workers), axis=0) for part in taken])
-    places = _sift(_sieve(theirs), edges, workers)
-    present = Pairs.empty(len(theirs), n, directed=False)
-    present.add_all(theirs)
-    return places[present.linked(edges.take(places, axis=0)) > 0]
+        Each node keeps its degree, and each pair of strata its number of edges.
+        """
+        if not self.layers:
+            return np.empty(0, np.int64)
+        flags = self._suspects(edges, workers)
+        left: Ints = np.flatnonzero(flags)
+        for partners in _PARTNERS:
+            if len(left) == 0:
+                break
+            flags[left] = True
+            wanted = max(partners * len(left), _FEWEST_PARTNERS)
+            flags[rng.integers(len(edges), size=int(wanted)) if wanted < len(edges) else slice(None)] = True
+            # No mixing, which would open triangles.
+            left = switch_flagged(plan, edges, flags, 0, stream(rng), workers, self.layers)
+        return left
 
-
-def _sieve(edges: Ints) -> Ints:
-    """A Bloom filter of the edges."""
-    words = np.zeros(1 << max(len(edges) // 2, 2**12).bit_length(), np.uint64)
-    _fill(words, edges)
-    return words
-
-
-def _sift(sieve: Ints, edges: Ints, workers: Workers) -> Ints:
-    """The places of the edges that may be in the sieve."""
-    flags = np.empty(len(edges), np.bool_)
-    tasks = [(sieve, edges[start:stop], flags[start:stop]) for start, stop in spans(len(edges), _EDGES_PER_TASK)]
-    workers.map("Comparing layers", _test, tasks)
-    return np.flatnonzero(flags)
+    def _suspects(self, edges: Ints, workers: Workers) -> Flags:
+        for layer in self.layers[self._filled :]:
+            _fill(self._words, layer)
+        self._filled, flags = len(self.layers), np.empty(len(edges), np.bool_)
+        tasks = [
+            (self._words, edges[start:stop], flags[start:stop]) for start, stop in spans(len(edges), _EDGES_PER_TASK)
+        ]
+        workers.map("Comparing layers", _test, tasks)
+        return flags
 
 
 @subroutine
@@ -74,11 +66,11 @@ def _mark(u: int, v: int, words: int) -> tuple[int, np.uint64]:
 def _fill(words: Ints, edges: Ints) -> None:
     for i in range(len(edges)):
         word, bits = _mark(edges[i, 0], edges[i, 1], len(words))
-        words[word] |= bits
+        words[np.uint64(word)] |= bits
 
 
 @kernel
 def _test(words: Ints, edges: Ints, flags: Flags) -> None:
     for i in range(len(edges)):
         word, bits = _mark(edges[i, 0], edges[i, 1], len(words))
-        flags[i] = words[word] & bits == bits
+        flags[i] = words[np.uint64(word)] & bits == bits

@@ -10,6 +10,7 @@ from stcm.generation.plan import Plan, Pools
 from stcm.generation.request import Draw, checked_request
 from stcm.generation.wiring.switches import Switchboard
 from stcm.layers.layering import Layering
+from stcm.layers.overlaps import Taken
 from stcm.layers.wiring import wire_layer
 from stcm.network import Network
 from stcm.runtime.random import stream
@@ -22,10 +23,8 @@ def redraw(network: Network, layering: Layering, name: str, seed: int, threads: 
     if network.directed or (before and before.households):
         kind = "directed" if network.directed else "made of households"
         raise StcmError(f"The layer {name!r} is {kind}, so it cannot be drawn again.")
-    layer, taken = (
-        network.layers[name],
-        [network.edges[layering.rows(other)] for other in layering.names if other != name],
-    )
+    layer, taken = network._only([name], rows), Taken(len(network.edges))
+    taken.layers += [network.edges[layering.rows(other)] for other in layering.names if other != name]
     # The layer's own stream, so that the seed of the sample does not give the same edges again.
     rng = np.random.default_rng([seed, 1 + layering.code(name)])
     request = checked_request(**(before.options if before else {}))
@@ -36,7 +35,9 @@ def redraw(network: Network, layering: Layering, name: str, seed: int, threads: 
             raise StcmError(f"The layer {name!r} is too dense to be drawn again with its degrees and its target.")
         # Too dense to wire afresh. Switches from the edges as they are keep every degree.
         edges = layer.edges.copy()
-        Switchboard.of(_plan(layer), edges, np.concatenate([edges[:0], *taken])).mix(stream(rng), 100 * len(edges))
+        Switchboard.of(_plan(layer), edges, np.concatenate([edges[:0], *taken.layers])).mix(
+            stream(rng), 100 * len(edges)
+        )
     whole = network.edges.copy()
     whole[rows] = edges
     if layering.weights is not None:

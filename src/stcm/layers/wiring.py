@@ -7,20 +7,23 @@ import numpy as np
 
 from stcm.arrays import Ints
 from stcm.generation.clustering.gap import Gap
-from stcm.generation.clustering.steering import approach
+from stcm.generation.clustering.steering import approach, first_edges
+from stcm.generation.clustering.target import Target
 from stcm.generation.methods import wire
+from stcm.generation.plan import Plan
 from stcm.generation.request import Draw, Request
-from stcm.layers.overlaps import separate
+from stcm.generation.wiring.exact import complete
+from stcm.layers.overlaps import Taken
 from stcm.report import LayerReport
 from stcm.runtime.jit import kernel
 from stcm.runtime.tasks import Workers
 from stcm.structure.triangles import local_clustering
 
-_MOST_RETUNINGS = 12
+_MOST_TUNINGS = 12
 
 
 def wire_layer(
-    draw: Draw, request: Request, labels: list[str], taken: list[Ints], rng: np.random.Generator, workers: Workers
+    draw: Draw, request: Request, labels: list[str], taken: Taken, rng: np.random.Generator, workers: Workers
 ) -> tuple[Ints, LayerReport]:
     """Edges that are none of those `taken`. Stubs that find no room are counted as changed."""
     plan, target = draw.plan, request.target
@@ -29,19 +32,11 @@ def wire_layer(
         target = replace(target, lowest_degree=2, classes=np.array([0, 2]))
     if degrees.max() < 2:
         target = None
-    edges, gap = wire(draw, request._replace(target=target), labels, rng, workers).edges, None
-    # Parting the layers opens some triangles, and closing others makes some overlaps, but fewer each time.
-    for retunings_left in range(_MOST_RETUNINGS, -1, -1):
-        stuck = separate(plan, edges, taken, rng, workers)
-        if len(stuck):
-            edges = np.delete(edges, stuck, axis=0)
-        if target is None:
-            break
-        gap = Gap.of(edges, len(degrees), False, target, workers)
-        terms = gap.terms(edges)
-        if terms.cost() <= 1 or not retunings_left:
-            break
-        edges = approach(gap, terms, plan, len(edges), rng)
+    if target:
+        edges, gap = _steer_apart(draw, target, taken, rng, workers)
+    else:
+        edges, gap = wire(draw, request._replace(target=None), labels, rng, workers).edges, None
+        edges = _apart(plan, edges, taken, rng, workers)
     if missing := int(degrees.sum()) - 2 * len(edges):
         degrees = np.bincount(edges.ravel(), minlength=len(degrees))
     return edges, layer_report(
@@ -53,6 +48,26 @@ def wire_layer(
         balance=draw.balance,
         **(_clustering(gap) if gap else {}),
     )
+
+
+def _apart(plan: Plan, edges: Ints, taken: Taken, rng: np.random.Generator, workers: Workers) -> Ints:
+    stuck = taken.separate(plan, edges, rng, workers)
+    return np.delete(edges, stuck, axis=0) if len(stuck) else edges
+
+
+def _steer_apart(
+    draw: Draw, target: Target, taken: Taken, rng: np.random.Generator, workers: Workers
+) -> tuple[Ints, Gap]:
+    """Parting the layers opens some triangles, and closing others makes some overlaps, but fewer each time."""
+    rest, groups, good_enough = first_edges(draw, target, rng, workers)
+    edges, tunings_left = complete(rest, groups, rng, workers)[0], _MOST_TUNINGS
+    while True:
+        edges = _apart(draw.plan, edges, taken, rng, workers)
+        gap = Gap.of(edges, len(draw.plan.strata), False, target, workers)
+        if not tunings_left or (terms := gap.terms(edges)).cost() <= good_enough:
+            return edges, gap
+        edges = approach(gap, terms, draw.plan, len(edges), rng)
+        tunings_left = tunings_left - 1 if terms.cost() <= good_enough else 0
 
 
 def layer_report(degrees: Ints, strata: Ints, count: int, **fields: Any) -> LayerReport:

@@ -1,7 +1,7 @@
 """A model of one population with several layers of contacts."""
 
 from collections.abc import Iterable, Mapping
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from stcm.layers.degrees import JointDegrees
 from stcm.layers.durations import Durations
 from stcm.layers.households import Households
 from stcm.layers.layering import HOME, Layering, layer_names, naming_layer
+from stcm.layers.overlaps import Taken
 from stcm.layers.wiring import clustering_means, layer_report, wire_layer
 from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel, balance_rule, weight_vector
@@ -97,6 +98,10 @@ class LayeredModel(Model):
     def _age_limits(self) -> Floats:
         return np.array([np.flatnonzero(years)[0] for years in self.ages], np.float64)
 
+    @cached_property
+    def _edges_per_node(self) -> float:
+        return sum(layer._planner.edges_per_node for layer in self.by_layer().values())
+
     def by_layer(self) -> dict[str, DistributionModel]:
         """Each layer alone, before balancing. Households are given as their degrees and mixing."""
         if self.households is None:
@@ -150,8 +155,7 @@ class LayeredModel(Model):
         if self.durations:
             notes = [*notes, f"A weight of 1 is a contact of {self.durations.unit_minutes:.0f} minutes"]
         size, seed = int(n), integer_seed(seed)
-        edges_per_node = sum(layer._planner.edges_per_node for layer in self.by_layer().values())
-        check_size(size, edges_per_node, 16 + max(request.bytes_per_edge for request in requests.values()))
+        check_size(size, self._edges_per_node, 16 + max(request.bytes_per_edge for request in requests.values()))
         with Workers(threads) as workers:
             network, reports = self._populate(size, requests, rule, joint, np.random.default_rng(seed), workers)
         options: dict[str, Any] = {"n": size}
@@ -210,15 +214,16 @@ class LayeredModel(Model):
             attributes["household"], housemates, edges[HOME] = self.households.settle(n, rng)
             means = clustering_means(float((housemates > 1).sum()), housemates)
             reports[HOME] = layer_report(housemates, strata, count, households=True, **means)
+        taken = Taken(n * self._edges_per_node)
         reported = joint.draw(strata, rng, workers) if joint else [None] * len(self.layers)
         for (name, layer), degrees in zip(self.layers.items(), reported, strict=True):
             with naming_layer(name):
                 draw = layer._planner.balanced(n, rule, requests[name], rng, workers, degrees)
-                taken = list(edges.values())
+                taken.layers = list(edges.values())
                 edges[name], reports[name] = wire_layer(draw, requests[name], self.labels, taken, rng, workers)
         weights = self.durations.draw(edges, strata, rng, workers) if self.durations else None
         layering = Layering.of_runs(list(edges), list(map(len, edges.values())), weights)
-        whole = np.concatenate(list(edges.values()))
+        whole = _joined(list(edges.values()), workers)
         return Network._from_simple(whole, strata, False, self.labels, attributes, Report(), layering), reports
 
     def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
@@ -258,3 +263,11 @@ class LayeredModel(Model):
     def __repr__(self) -> str:
         mean = self.shares @ self.to_distribution().mean_degrees
         return f"<LayeredModel: {', '.join(self.layer_names)}; {len(self.labels):,} strata, mean degree {mean:.3g}>"
+
+
+def _joined(layers: list[Ints], workers: Workers) -> Ints:
+    """`np.concatenate` on several threads."""
+    ends = np.cumsum(list(map(len, layers)))
+    whole = np.empty((ends[-1], 2), np.int32)
+    workers.map("Joining layers", np.copyto, list(zip(np.split(whole, ends[:-1]), layers, strict=True)))
+    return whole

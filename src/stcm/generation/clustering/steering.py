@@ -25,7 +25,7 @@ _TUNABLE = 0.02  # the clustering that switches can add to that of groups, at a 
 def steer(draw: Draw, target: Target, rng: np.random.Generator, workers: Workers) -> tuple[Ints, Ints, Gap]:
     """The edges, any that a simple graph cannot have, and how near to the target they come."""
     plan = draw.plan
-    rest, groups, good_enough = _start(draw, target, rng, workers)
+    rest, groups, good_enough = first_edges(draw, target, rng, workers)
     edges, impossible = complete(rest, groups, rng, workers)
 
     def measure(edges: Ints) -> Gap:
@@ -50,7 +50,7 @@ def approach(gap: Gap, terms: Terms, plan: Plan, size: int, rng: np.random.Gener
     return slots.links().edges(plan.pools.directed)
 
 
-def _start(draw: Draw, target: Target, rng: np.random.Generator, workers: Workers) -> tuple[Plan, Groups, float]:
+def first_edges(draw: Draw, target: Target, rng: np.random.Generator, workers: Workers) -> tuple[Plan, Groups, float]:
     """What the first edges leave of the plan, those edges, and the cost below which the graph needs no tuning."""
     plan, copies = draw.plan, draw.copies
     upscaled = copies is not None and len(copies.of_node) > len(copies.original.strata)

@@ -58,16 +58,34 @@ def scaled(pmf: Floats, factor: float, mean: float) -> Floats:
     return np.bincount(both_ways, np.concatenate([pmf * (1 - fraction), pmf * fraction])).astype(np.float64)
 
 
-@kernel
-def rescale(random: Stream, given: Ints, margin: Ints, factors: Floats, reach: Ints, degrees: Ints) -> None:
-    """What `scaled` does to a distribution, for degrees that were drawn from it.
+def rescaled(
+    given: Ints,
+    factors: Floats,
+    reach: Ints,
+    supports: Supports,
+    margin: Ints,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Ints:
+    """What `scaled` does to distributions, for degrees that were drawn from them.
 
-    The result replaces `degrees`, except where it is out of reach or the margin had no stubs to scale.
+    A degree that is out of `reach`, or whose margin had no stubs to scale, is drawn afresh from the `supports`.
     """
-    for i in range(len(given)):
-        degree = given[i] * factors[margin[i]] + uniform(random)
-        if degree < reach[margin[i]] + 1:  # false for 0 × infinity
-            degrees[i] = int(degree)
+    degrees = given.astype(np.int32)
+    tasks = [(factors, reach, supports, margin[a:b], degrees[a:b]) for a, b in spans(len(margin), _NODES_PER_TASK)]
+    workers.map("Scaling degrees", _rescale, with_streams(rng, tasks))
+    return degrees
+
+
+@kernel
+def _rescale(random: Stream, factors: Floats, reach: Ints, supports: Supports, margin: Ints, degrees: Ints) -> None:
+    start, stop, degree, cumulative = supports
+    for i in range(len(margin)):
+        wanted = degrees[i] * factors[margin[i]] + uniform(random)
+        if wanted < reach[margin[i]] + 1:  # false for 0 × infinity
+            degrees[i] = int(wanted)
+        else:
+            degrees[i] = degree[pick(random, cumulative, start[margin[i]], stop[margin[i]])]
 
 
 def draw_degrees(supports: Supports, margin: Ints, rng: np.random.Generator, workers: Workers) -> Ints:

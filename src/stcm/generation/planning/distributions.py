@@ -9,7 +9,7 @@ from stcm.arrays import Floats, Ints
 from stcm.generation.plan import Plan, Pools, block_capacity
 from stcm.generation.planning.apportion import largest_remainder
 from stcm.generation.planning.balance import Balanced, balance, margins
-from stcm.generation.planning.degrees import Supports, condition, draw_degrees, rescale, scaled
+from stcm.generation.planning.degrees import Supports, condition, draw_degrees, rescaled, scaled
 from stcm.generation.planning.rounding import round_table
 from stcm.generation.request import Draw, Request
 from stcm.runtime.jit import kernel
@@ -55,9 +55,9 @@ class DistributionPlanner:
         check_size(n, self.edges_per_node, request.bytes_per_edge)
         totals = self.totals(n, rule)
         strata = np.repeat(np.arange(len(self.shares), dtype=np.int32), totals.sizes)
-        plan = self._with_degrees(strata, totals.supports, totals.table.copy(), rng, workers)
         if given is not None:
-            rescale(stream(rng), given, plan.pool, self.scaling(rule)[0], totals.reach, plan.stubs)
+            given = rescaled(given, self.scaling(rule)[0], totals.reach, totals.supports, strata, rng, workers)
+        plan = self._with_degrees(strata, totals.supports, totals.table.copy(), rng, workers, given)
         degrees = plan.stubs.reshape(n, -1)
         changed = condition(stream(rng), degrees, totals.sizes, totals.supports, totals.stubs, totals.reach)
         resized = partial(self.balanced, rule=rule, request=request, rng=rng, workers=workers)
@@ -127,13 +127,19 @@ class DistributionPlanner:
         return Totals(sizes, table, stubs, reach, supports.up_to(reach), int(changed))
 
     def _with_degrees(
-        self, strata: Ints, supports: Supports, table: Ints, rng: np.random.Generator, workers: Workers
+        self,
+        strata: Ints,
+        supports: Supports,
+        table: Ints,
+        rng: np.random.Generator,
+        workers: Workers,
+        given: Ints | None = None,
     ) -> Plan:
         """A plan with one port for each node and direction, whose pools are the margins."""
         count, sides = len(self.shares), len(self.mixing)
         pool = np.stack([strata, strata + count], axis=1).ravel() if self.directed else strata
         first_port = np.arange(0, len(pool) + 1, sides)
-        degrees = draw_degrees(supports, pool, rng, workers)
+        degrees = draw_degrees(supports, pool, rng, workers) if given is None else given
         return Plan(Pools(count, 1, self.directed), strata, first_port, pool, degrees, table)
 
 
