@@ -11,7 +11,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4
 
 benchmark: .venv/installed-dev $(GRAPH_TOOL_PYTHON)
 	GRAPH_TOOL_PYTHON=$(GRAPH_TOOL_PYTHON) $(BIN)/python benchmarks/generation.py

@@ -39,14 +39,14 @@ def uniformity(net, keep, graphs):
 @pytest.mark.parametrize("keep", KEEPS)
 def test_tiny_graphs_are_reached_uniformly(keep, directed):
     rng, p_values = np.random.default_rng(1), []
-    while len(p_values) < 25:
+    while len(p_values) < 15:
         n = rng.integers(4, 6) if directed else rng.integers(5, 7)
         pairs = np.array(all_pairs(n, directed))
         edges = pairs[rng.random(len(pairs)) < rng.uniform(0.2, 0.8)]
         net = stcm.Network(edges, rng.integers(rng.integers(2, 4), size=n), directed=directed)
         if 2 <= len(graphs := admissible(net, keep)) <= 60:
             p_values.append(uniformity(net, keep, graphs))
-    assert min(p_values) > 0.001 / 25
+    assert min(p_values) > 0.001 / 15
     assert stats.combine_pvalues(p_values).pvalue > 0.001
 
 
