@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stcm.arrays import Floats
+from stcm.arrays import Floats, Ints
 from stcm.nulls.chain import Chain
 from stcm.runtime.progress import progress
 from stcm.runtime.random import Stream
@@ -60,6 +60,10 @@ def burn_in(chain: Chain, random: Stream, workers: Workers) -> Mixing:
         chain.run(sweeps, random, lambda: progress("Burning in"))
         return overlaps()
 
+    def with_triangles(overlap: Floats, edges: Ints) -> tuple[float, ...]:
+        with Workers(1) as alone:
+            return *overlap, count_triangles(Projection.of(edges, chain.n, chain.directed), alone).sum()
+
     # Double the run until no overlap is left, or until its second half hardly lowers it.
     sweeps, after, noise = 1, run(1), 1 / math.sqrt(m + 1)
     falling = after.max() > noise
@@ -69,9 +73,7 @@ def burn_in(chain: Chain, random: Stream, workers: Workers) -> Mixing:
     trace: list[tuple[float, ...]] = []
     time, wanted, limit = None, _TRACE_SWEEPS, min(_MOST_SWEEPS, _TRACE_WORK // max(m, 1))
     while len(trace) < wanted <= limit:
-        while len(trace) < wanted:
-            after = run(1)
-            trace.append((*after, count_triangles(Projection.of(chain.moving, chain.n, chain.directed), workers).sum()))
+        trace += workers.stream(with_triangles, ((run(1), chain.moving.copy()) for _ in range(wanted - len(trace))))
         time = max(map(autocorrelation_time, np.transpose(trace)))
         wanted = min(limit, max(wanted, math.ceil(_TIMES_PER_TRACE * time)))
     edges = len(chain.edges()) if chain.of_gaps else m
@@ -79,7 +81,7 @@ def burn_in(chain: Chain, random: Stream, workers: Workers) -> Mixing:
         burn_in=sweeps + len(trace),
         spacing=sweeps if time is None else math.ceil(2.5 * time),
         acceptance=chain.switches_made / max(chain.switches_tried, 1),
-        overlap=float(1 - (1 - after[0]) * m / edges) if m else 1.0,
+        overlap=float(1 - (1 - overlaps()[0]) * m / edges) if m else 1.0,
         autocorrelation_time=time,
         settled=not falling and (time is None or len(trace) >= _TIMES_PER_TRACE * time / 2),
     )
