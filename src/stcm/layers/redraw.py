@@ -9,9 +9,9 @@ from stcm.errors import StcmError
 from stcm.generation.plan import Plan, Pools
 from stcm.generation.request import Draw, checked_request
 from stcm.generation.wiring.switches import Switchboard
-from stcm.layers.layering import Layering
+from stcm.layers.layering import Layering, naming_layer
 from stcm.layers.overlaps import Taken
-from stcm.layers.wiring import wire_layer
+from stcm.layers.wiring import Draft
 from stcm.network import Network
 from stcm.runtime.random import stream
 from stcm.runtime.tasks import Workers
@@ -28,8 +28,8 @@ def redraw(network: Network, layering: Layering, name: str, seed: int, threads: 
     # The layer's own stream, so that the seed of the sample does not give the same edges again.
     rng = np.random.default_rng([seed, 1 + layering.code(name)])
     request = checked_request(**(before.options if before else {}))
-    with Workers(threads) as workers:
-        edges, after = wire_layer(Draw(_plan(layer)), request, network.labels, taken, rng, workers)
+    with Workers(threads) as workers, naming_layer(name):
+        edges, after = Draft.of(Draw(_plan(layer)), request, network.labels, rng, workers).finish(taken, rng, workers)
     if after.changed_stubs:
         if request.target:
             raise StcmError(f"The layer {name!r} is too dense to be drawn again with its degrees and its target.")

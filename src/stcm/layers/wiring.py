@@ -1,7 +1,7 @@
 """Wire one layer among the others."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,32 +22,51 @@ from stcm.structure.triangles import local_clustering
 _MOST_TUNINGS = 12
 
 
-def wire_layer(
-    draw: Draw, request: Request, labels: list[str], taken: Taken, rng: np.random.Generator, workers: Workers
-) -> tuple[Ints, LayerReport]:
-    """Edges that are none of those `taken`. Stubs that find no room are counted as changed."""
-    plan, target = draw.plan, request.target
-    degrees = plan.stubs.copy()  # wiring uses them up
-    if target and "clustering" in target.option and not target.profile:
-        target = replace(target, lowest_degree=2, classes=np.array([0, 2]))
-    if degrees.max() < 2:
-        target = None
-    if target:
-        edges, gap = _steer_apart(draw, target, taken, rng, workers)
-    else:
-        edges, gap = wire(draw, request._replace(target=None), labels, rng, workers).edges, None
-        edges = _apart(plan, edges, taken, rng, workers)
-    if missing := int(degrees.sum()) - 2 * len(edges):
-        degrees = np.bincount(edges.ravel(), minlength=len(degrees))
-    return edges, layer_report(
-        degrees,
-        plan.strata,
-        len(labels),
-        options=request.wiring_options(),
-        changed_stubs=draw.changed_stubs + missing,
-        balance=draw.balance,
-        **(_clustering(gap) if gap else {}),
-    )
+class Draft(NamedTuple):
+    """A layer that has been wired alone, and may still link pairs that other layers link."""
+
+    draw: Draw
+    request: Request
+    degrees: Ints
+    edges: Ints
+
+    @classmethod
+    def of(cls, draw: Draw, request: Request, labels: list[str], rng: np.random.Generator, workers: Workers) -> Self:
+        degrees = draw.plan.stubs.copy()  # wiring uses them up
+        if target := _target(request, degrees):
+            rest, groups, _ = first_edges(draw, target, rng, workers)
+            edges = complete(rest, groups, rng, workers)[0]
+        else:
+            edges = wire(draw, request._replace(target=None), labels, rng, workers).edges
+        return cls(draw, request, degrees, edges)
+
+    def finish(self, taken: Taken, rng: np.random.Generator, workers: Workers) -> tuple[Ints, LayerReport]:
+        """Edges that are none of those `taken`, and meet the target. Stubs that find no room count as changed."""
+        plan, degrees, target = self.draw.plan, self.degrees, _target(self.request, self.degrees)
+        edges, figures = _apart(plan, self.edges, taken, rng, workers), {}
+        if target:
+            edges, gap = _tuned_apart(plan, edges, target, taken, rng, workers)
+            figures = _clustering(gap)
+        if missing := int(degrees.sum()) - 2 * len(edges):
+            degrees = np.bincount(edges.ravel(), minlength=len(degrees))
+        return edges, layer_report(
+            degrees,
+            plan.strata,
+            plan.pools.strata,
+            options=self.request.wiring_options(),
+            changed_stubs=self.draw.changed_stubs + missing,
+            balance=self.draw.balance,
+            **figures,
+        )
+
+
+def _target(request: Request, degrees: Ints) -> Target | None:
+    """A number for `clustering` is the mean over the nodes of degree 2 or more, if there are any."""
+    target = request.target
+    if target is None or degrees.max() < 2:
+        return None
+    is_mean = "clustering" in target.figures and not target.profile
+    return replace(target, lowest_degree=2, classes=np.array([0, 2])) if is_mean else target
 
 
 def _apart(plan: Plan, edges: Ints, taken: Taken, rng: np.random.Generator, workers: Workers) -> Ints:
@@ -55,19 +74,17 @@ def _apart(plan: Plan, edges: Ints, taken: Taken, rng: np.random.Generator, work
     return np.delete(edges, stuck, axis=0) if len(stuck) else edges
 
 
-def _steer_apart(
-    draw: Draw, target: Target, taken: Taken, rng: np.random.Generator, workers: Workers
+def _tuned_apart(
+    plan: Plan, edges: Ints, target: Target, taken: Taken, rng: np.random.Generator, workers: Workers
 ) -> tuple[Ints, Gap]:
-    """Parting the layers opens some triangles, and closing others makes some overlaps, but fewer each time."""
-    rest, groups, good_enough = first_edges(draw, target, rng, workers)
-    edges, tunings_left = complete(rest, groups, rng, workers)[0], _MOST_TUNINGS
+    """Closing triangles makes some overlaps, and parting them opens some triangles, but fewer each time."""
+    tunings_left = _MOST_TUNINGS
     while True:
-        edges = _apart(draw.plan, edges, taken, rng, workers)
-        gap = Gap.of(edges, len(draw.plan.strata), False, target, workers)
-        if not tunings_left or (terms := gap.terms(edges)).cost() <= good_enough:
+        gap = Gap.of(edges, len(plan.strata), False, target, workers)
+        if not tunings_left or (terms := gap.terms(edges)).cost() <= 1:
             return edges, gap
-        edges = approach(gap, terms, draw.plan, len(edges), rng)
-        tunings_left = tunings_left - 1 if terms.cost() <= good_enough else 0
+        edges = _apart(plan, approach(gap, terms, plan, len(edges), rng), taken, rng, workers)
+        tunings_left = tunings_left - 1 if terms.cost() <= 1 else 0  # a target out of reach stays so
 
 
 def layer_report(degrees: Ints, strata: Ints, count: int, **fields: Any) -> LayerReport:

@@ -14,10 +14,10 @@ from stcm.generation.request import Draw, Request, checked_request
 from stcm.layers.ages import node_ages
 from stcm.layers.degrees import JointDegrees
 from stcm.layers.durations import Durations
-from stcm.layers.households import Households
+from stcm.layers.households import Homes, Households
 from stcm.layers.layering import HOME, Layering, layer_names, naming_layer
 from stcm.layers.overlaps import Taken
-from stcm.layers.wiring import clustering_means, layer_report, wire_layer
+from stcm.layers.wiring import Draft, clustering_means, layer_report
 from stcm.models.base import Model
 from stcm.models.distribution import DistributionModel, balance_rule, weight_vector
 from stcm.network import Network
@@ -156,8 +156,7 @@ class LayeredModel(Model):
             notes = [*notes, f"A weight of 1 is a contact of {self.durations.unit_minutes:.0f} minutes"]
         size, seed = int(n), integer_seed(seed)
         check_size(size, self._edges_per_node, 16 + max(request.bytes_per_edge for request in requests.values()))
-        with Workers(threads) as workers:
-            network, reports = self._populate(size, requests, rule, joint, np.random.default_rng(seed), workers)
+        network, reports = self._populate(size, requests, rule, joint, np.random.default_rng(seed), threads)
         options: dict[str, Any] = {"n": size}
         for name, report in reports.items():
             for option, value in report.options.items():
@@ -203,27 +202,37 @@ class LayeredModel(Model):
         rule: str,
         joint: JointDegrees | None,
         rng: np.random.Generator,
-        workers: Workers,
+        threads: int | None,
     ) -> tuple[Network, dict[str, LayerReport]]:
         sizes, count = largest_remainder(self.shares, n), len(self.labels)
         strata = np.repeat(np.arange(count, dtype=np.int32), sizes)
-        attributes = {"age": node_ages(self.ages, sizes)}
+        attributes, taken = {"age": node_ages(self.ages, sizes)}, Taken(n * self._edges_per_node)
         edges: dict[str, Ints] = {}
         reports: dict[str, LayerReport] = {}
-        if self.households:
-            attributes["household"], housemates, edges[HOME] = self.households.settle(n, rng)
-            means = clustering_means(float((housemates > 1).sum()), housemates)
-            reports[HOME] = layer_report(housemates, strata, count, households=True, **means)
-        taken = Taken(n * self._edges_per_node)
-        reported = joint.draw(strata, rng, workers) if joint else [None] * len(self.layers)
-        for (name, layer), degrees in zip(self.layers.items(), reported, strict=True):
+
+        def start(name: str, rng: np.random.Generator) -> Draft | Homes:
+            if self.households and name == HOME:
+                return self.households.settle(n, rng)
             with naming_layer(name):
-                draw = layer._planner.balanced(n, rule, requests[name], rng, workers, degrees)
-                taken.layers = list(edges.values())
-                edges[name], reports[name] = wire_layer(draw, requests[name], self.labels, taken, rng, workers)
-        weights = self.durations.draw(edges, strata, rng, workers) if self.durations else None
+                draw = self.layers[name]._planner.balanced(n, rule, requests[name], rng, workers, reported.get(name))
+                return Draft.of(draw, requests[name], self.labels, rng, workers)
+
+        # Layers start side by side, so that one's serial steps leave no core idle. All hand their tasks to `workers`.
+        with Workers(threads) as side_by_side, Workers(threads) as workers:
+            reported = dict(zip(self.layers, joint.draw(strata, rng, workers), strict=True)) if joint else {}
+            tasks = list(zip(self.layer_names, rng.spawn(len(self.layer_names)), strict=True))
+            for name, draft in zip(self.layer_names, side_by_side.map("Wiring layers", start, tasks), strict=True):
+                if isinstance(draft, Homes):
+                    attributes["household"], housemates, edges[name] = draft
+                    means = clustering_means(float((housemates > 1).sum()), housemates)
+                    reports[name] = layer_report(housemates, strata, count, households=True, **means)
+                else:
+                    with naming_layer(name):
+                        edges[name], reports[name] = draft.finish(taken, rng, workers)
+                taken.layers.append(edges[name])
+            weights = self.durations.draw(edges, strata, rng, workers) if self.durations else None
+            whole = _joined(list(edges.values()), workers)
         layering = Layering.of_runs(list(edges), list(map(len, edges.values())), weights)
-        whole = _joined(list(edges.values()), workers)
         return Network._from_simple(whole, strata, False, self.labels, attributes, Report(), layering), reports
 
     def _draw(self, request: Request, rng: np.random.Generator, workers: Workers) -> Draw:
