@@ -16,7 +16,7 @@ from stcm.generation.clustering.slots import (
     switch,
 )
 from stcm.generation.plan import Plan
-from stcm.generation.wiring.pairs import Pairs, is_free, set_link
+from stcm.generation.wiring.pairs import Pairs, is_free, trade
 from stcm.runtime.jit import kernel
 from stcm.runtime.progress import progress
 from stcm.runtime.random import Stream, below
@@ -67,10 +67,7 @@ def _try_switches(random: Stream, slots: Slots, present: Pairs, excess: Floats, 
         for changed, change in changes:
             rise += change * (2 * excess[changed] + change + pull)
         if rise < 0:
-            set_link(present, a, b, False)
-            set_link(present, c, d, False)
-            set_link(present, a, d, True)
-            set_link(present, c, b, True)
+            trade(present, a, b, c, d)
             switch(slots, slot, other)
             for changed, change in changes:
                 excess[changed] += change

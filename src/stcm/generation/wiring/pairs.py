@@ -66,6 +66,21 @@ def set_link(pairs: Pairs, u: int, v: int, linked: bool) -> None:
 
 
 @subroutine
+def trade(pairs: Pairs, a: int, b: int, c: int, d: int) -> int:
+    """Put a–d and c–b in the place of a–b and c–d if both are free, and give 1; or else give 0."""
+    free = wide(is_free(pairs, a, d) & is_free(pairs, c, b))
+    if pairs.width:  # a branch on `free` would often be mispredicted
+        for bit in (_bit(pairs, a, b), _bit(pairs, c, d), _bit(pairs, a, d), _bit(pairs, c, b)):
+            pairs.words[np.uint64(bit >> 6)] ^= free << (bit & 63)
+    elif free:
+        set_link(pairs, a, b, False)
+        set_link(pairs, c, d, False)
+        set_link(pairs, a, d, True)
+        set_link(pairs, c, b, True)
+    return free
+
+
+@subroutine
 def add(pairs: Pairs, u: int, v: int) -> bool:
     """Add the edge if it is free, and say whether it was."""
     free = is_free(pairs, u, v)

@@ -12,7 +12,7 @@ import numpy as np
 from stcm.arrays import Ints
 from stcm.generation.plan import Pools, edge_pools, pool_count
 from stcm.generation.wiring import edge_set
-from stcm.generation.wiring.pairs import Pairs, is_free, set_link
+from stcm.generation.wiring.pairs import Pairs, trade
 from stcm.runtime.jit import kernel, subroutine
 from stcm.runtime.random import Stream, below
 from stcm.runtime.tasks import spans
@@ -65,22 +65,19 @@ def _switch_in_turn(random: Stream, board: Board, first: int, stop: int, both_en
         for i in range(size):
             stub = at if both_ends or pairs.directed else at + below(random, 2)
             at = 0 if at + 3 - per_edge == len(node) else at + 3 - per_edge
-            low, high = pool_start[pool[stub]], place[stub] + 1
-            drawn[i, 0], drawn[i, 1] = stub, pool_stubs[low + below(random, high - low)]
+            low, high = pool_start[np.uint32(pool[np.uint64(stub)])], place[np.uint64(stub)] + 1
+            drawn[i, 0], drawn[i, 1] = stub, pool_stubs[np.uint64(low + below(random, high - low))]
         if pairs.width == 0:
             _fetch(node, pairs, drawn, size)
         for i in range(size):
-            stub, other = drawn[i, 0], drawn[i, 1]
-            a, b, c, d = node[stub], node[stub ^ 1], node[other], node[other ^ 1]
-            if stub & 1:  # in a directed graph the other is a head too
+            stub, other, one = np.uint64(drawn[i, 0]), np.uint64(drawn[i, 1]), np.uint64(1)
+            own, theirs = node[stub], node[other]
+            a, b, c, d = own, node[stub ^ one], theirs, node[other ^ one]
+            if pairs.directed and stub & one:  # both are heads
                 a, b, c, d = b, a, d, c
-            if is_free(pairs, a, d) & is_free(pairs, c, b):
-                set_link(pairs, a, b, False)
-                set_link(pairs, c, d, False)
-                set_link(pairs, a, d, True)
-                set_link(pairs, c, b, True)
-                node[stub], node[other] = node[other], node[stub]
-                made += 1
+            traded = trade(pairs, a, b, c, d)
+            node[stub], node[other] = own + traded * (theirs - own), theirs - traded * (theirs - own)
+            made += traded
     return made
 
 
