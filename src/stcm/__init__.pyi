@@ -1,5 +1,6 @@
 from .analysis.measures import Measures as Measures
 from .analysis.measures import measure as measure
+from .baselines.catalogue import BASELINES as BASELINES
 from .errors import StcmError as StcmError
 from .fitting.contact_matrix import ContactMatrix as ContactMatrix
 from .fitting.matrices import fit_country as fit_country
