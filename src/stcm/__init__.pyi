@@ -1,3 +1,5 @@
+from .analysis.comparison import Comparison as Comparison
+from .analysis.comparison import compare as compare
 from .analysis.measures import Measures as Measures
 from .analysis.measures import measure as measure
 from .baselines.catalogue import BASELINES as BASELINES

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from stcm.cli.compare import compare
 from stcm.cli.fit import fit
 from stcm.cli.generate import generate
 from stcm.cli.measure import measure
@@ -16,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=N
 app.command()(fit)
 app.command()(generate)
 app.command()(measure)
+app.command()(compare)
 
 
 @app.callback(invoke_without_command=True)
