@@ -41,6 +41,7 @@ def polblogs(folder: Path) -> stcm.Model:
         "Adamic and Glance 2005, The political blogosphere and the 2004 US election: the largest strong component. "
         "Stratum 0 is liberal and 1 conservative."
     )
+    figures = {name: round(value, 9) for name, value in stcm.measure(blogs).figures().items()}
     # Without the ids, which would tie each row to a blog.
     return stcm.SequenceModel(
         fitted.strata,
@@ -48,7 +49,7 @@ def polblogs(folder: Path) -> stcm.Model:
         in_stubs=fitted.in_stubs,
         labels=fitted.labels,
         observed=fitted.observed,
-        info=fitted.info | {"credit": credit},
+        info=fitted.info | {"credit": credit, "figures": figures},
     )
 
 

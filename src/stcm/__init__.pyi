@@ -27,4 +27,5 @@ from .reports.plots import plot_clustering as plot_clustering
 from .reports.plots import plot_degrees as plot_degrees
 from .reports.plots import plot_link_shares as plot_link_shares
 from .reports.plots import plot_mixing as plot_mixing
+from .study.folder import reproduce as reproduce
 from .version import __version__ as __version__

@@ -10,6 +10,7 @@ from stcm.cli.compare import compare
 from stcm.cli.fit import fit
 from stcm.cli.generate import generate
 from stcm.cli.measure import measure
+from stcm.cli.reproduce import reproduce
 from stcm.cli.significance import significance
 from stcm.errors import StcmError
 from stcm.version import __version__
@@ -20,6 +21,7 @@ app.command()(generate)
 app.command()(measure)
 app.command()(compare)
 app.command("test")(significance)
+app.command()(reproduce)
 
 
 @app.callback(invoke_without_command=True)

@@ -4,7 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -69,10 +69,25 @@ def plain(text: str) -> str:
     return printable(text).replace("$", r"\$")
 
 
-def data_url(figure: Figure) -> str:
+class Picture(NamedTuple):
+    """A figure that is drawn already, for a file and a page to share."""
+
+    description: str
+    svg: bytes
+
+    @classmethod
+    def of(cls, figure: "Figure | Picture") -> "Picture":
+        return figure if isinstance(figure, Picture) else cls(str(figure.get_label()), _svg(figure))
+
+
+def data_url(figure: Figure | Picture) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(Picture.of(figure).svg).decode()
+
+
+def _svg(figure: Figure) -> bytes:
     """The figure as SVG, the same bytes each time. Its text stays text, which a browser can show in any script."""
-    svg = io.BytesIO()
+    file = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "stcm"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+        figure.savefig(file, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return file.getvalue()

@@ -16,13 +16,15 @@ from stcm.version import __version__
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from stcm.reports.canvas import Picture
+
 
 @dataclass(frozen=True)
 class Section:
     """A heading over paragraphs, tables and Matplotlib figures. All text is plain, and is escaped."""
 
     title: str
-    items: Sequence[str | Table | Figure]
+    items: Sequence[str | Table | Figure | Picture]
 
     def __str__(self) -> str:
         return "\n\n".join([self.title, *(str(item) for item in self.items if item and isinstance(item, str | Table))])
@@ -66,7 +68,7 @@ class Page:
         return f'<iframe sandbox srcdoc="{escape(self.html())}" style="width:100%;height:45em;border:0"></iframe>'
 
 
-def _html(items: Iterable[str | Table | Figure], topic: str) -> str:
+def _html(items: Iterable[str | Table | Figure | Picture], topic: str) -> str:
     parts = []
     for item in items:
         if isinstance(item, str):
@@ -74,10 +76,11 @@ def _html(items: Iterable[str | Table | Figure], topic: str) -> str:
         elif isinstance(item, Table):
             parts.append(item._repr_html_())
         else:
-            from stcm.reports.canvas import data_url
+            from stcm.reports.canvas import Picture, data_url
 
+            picture = Picture.of(item)
             parts.append(
-                f'<figure><img alt="{escape(str(item.get_label()) or topic)}" src="{data_url(item)}"></figure>'
+                f'<figure><img alt="{escape(picture.description or topic)}" src="{data_url(picture)}"></figure>'
             )
     return "\n".join(parts)
 

@@ -1,5 +1,6 @@
 """Output appears whole or not at all, and replaces nothing unless asked."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from stcm.errors import StcmError
 
 PathLike = str | os.PathLike[str]
 
-MANIFEST = "network.json"
+MANIFEST, STUDY_MANIFEST = "network.json", "study.json"
 _FOLDER_FILES = {MANIFEST, "nodes.csv", "edges.csv", "nodes.parquet", "edges.parquet", ".DS_Store"}
 
 
@@ -22,7 +23,7 @@ def check_target(path: PathLike, overwrite: bool) -> Path:
         taken = target.exists() and contents != set()
     except OSError as error:
         raise StcmError(f"Cannot write {path}: {error.strerror}.") from None
-    if contents and (foreign := sorted(contents - _FOLDER_FILES if MANIFEST in contents else contents)):
+    if contents and (foreign := sorted(contents - _our_files(target))):
         raise StcmError(f"{path} is a folder with other files in it, such as {foreign[0]}. Choose another name.")
     if taken and contents is None and not target.is_file():
         raise StcmError(f"{path} is not a regular file. Choose another name.")
@@ -31,6 +32,17 @@ def check_target(path: PathLike, overwrite: bool) -> Path:
     if target == Path.cwd():
         raise StcmError("The output cannot replace the current folder. Name a new one.")
     return target
+
+
+def _our_files(folder: Path) -> set[str]:
+    """The names that stcm wrote there, if it made the folder."""
+    try:
+        if (folder / MANIFEST).exists():
+            return _FOLDER_FILES
+        study = json.loads((folder / STUDY_MANIFEST).read_bytes())
+        return {STUDY_MANIFEST, ".DS_Store", *study["files"]} if study["format"] == "stcm-study" else set()
+    except (OSError, ValueError, LookupError, TypeError):
+        return set()
 
 
 @contextmanager
