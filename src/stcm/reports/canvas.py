@@ -85,7 +85,7 @@ def data_url(figure: Figure | Picture) -> str:
 
 
 def _svg(figure: Figure) -> bytes:
-    """The figure as SVG, the same bytes each time. Its text stays text, which a browser can show in any script."""
+    """The figure as SVG, with no date or random ids. Its text stays text, which a browser can show in any script."""
     file = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "stcm"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
