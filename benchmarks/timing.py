@@ -22,13 +22,16 @@ def seconds(work, repeats=5):
     return statistics.median(times)
 
 
-def graph_tool_seconds(network, repeats):
-    """The median time in which graph-tool draws this network's degrees and table, and simplifies the result."""
+def graph_tool_seconds(network, repeats, poisson=False):
+    """The median time in which graph-tool draws this network's degrees and table, and simplifies the result.
+
+    With `poisson`, it keeps them only on average.
+    """
     table = network.edge_table()
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder, "job.npz")
         degrees = np.bincount(network.edges.ravel(), minlength=network.n)
-        np.savez(job, strata=network.strata, degrees=degrees, table=table + np.diag(table.diagonal()))
+        np.savez(job, strata=network.strata, degrees=degrees, table=table + np.diag(table.diagonal()), poisson=poisson)
         command = [os.environ["GRAPH_TOOL_PYTHON"], Path(__file__).with_name("graph_tool_peer.py"), job, str(repeats)]
         return statistics.median(json.loads(subprocess.check_output(command)))
 

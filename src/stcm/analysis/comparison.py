@@ -186,7 +186,7 @@ class Comparison:
                 draft.write_text(json.dumps(self.to_dict(), indent=2) + "\n", encoding="utf-8")
             else:
                 table = self.table
-                table.with_columns(guard_formulas(table["model"])).write_csv(draft)
+                table.with_columns(model=guard_formulas(table["model"])).write_csv(draft)
 
     def _rows(self) -> list[dict[str, Any]]:
         observed, rows = self.observed.figures(), []

@@ -140,6 +140,8 @@ def _summary(comparison: Comparison) -> list[str]:
             nearest[name].append(_JUDGED[figure])
     ranking = Counter({name: len(won) for name, won in nearest.items() if won}).most_common()
     lines = [f"{name}: {_listed(nearest[name])}." for name, _ in ranking]
+    if any(result.setting for result in comparison.models.values()):
+        lines.append(_AIMED)
     return [size, "\n".join([f"The nearest to the observed network, on {len(judged)} figures:", *lines]), figures]
 
 
@@ -147,6 +149,10 @@ def _listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+_AIMED = (
+    "Some figures are inputs, not predictions: stcm aims at the observed clustering, transitivity and assortativity, "
+    "and a fitted p at the clustering."
+)
 _DEFINITIONS = (
     "Mixing error is the share of links that would have to move to another pair of strata to match the observed "
     "network. Degree error is the share of nodes that would need another degree to match its distributions by "

@@ -70,7 +70,8 @@ def against_published(results: Results, case: str, quantity: str) -> dict[Cell, 
     for cell, theirs in values.items():
         if (cell.case, cell.model) == (case, PUBLISHED):
             ours = values[cell._replace(model=PAPER)]
-            error = max(ours.sd, theirs.sd) * math.sqrt(1 / ours.runs + 1 / theirs.runs)
+            variance = np.average([ours.sd**2, theirs.sd**2], weights=[ours.runs - 1, theirs.runs - 1])
+            error = math.sqrt(variance * (1 / ours.runs + 1 / theirs.runs))
             agreement[cell] = abs(ours.mean - theirs.mean) <= STANDARD_ERRORS * error + _ROUNDING
     return agreement
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 
 from stcm.reports.canvas import panels
 from stcm.study.claims import size_text
@@ -54,7 +55,11 @@ def plot_trend(results: Results, case: str, quantity: str) -> Figure:
     for panel in axes:
         if quantity in (observed := results.observed(case)):
             panel.axhline(observed[quantity], color="black", linestyle="dotted", linewidth=1.2, label=NAMES[OBSERVED])
-        panel.set_yscale("log" if quantity == "seconds" else "linear")
+        if quantity == "seconds":
+            panel.set_yscale("log")
+            panel.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
+            panel.yaxis.set_major_formatter("{x:g}")
+            panel.set_yticks([], minor=True)
     rings = any(cell[:2] == (case, PUBLISHED) for cell in values)
     for left, right in (axes[:2], axes[2:]):
         limits = [*left.get_ylim(), *right.get_ylim()]
