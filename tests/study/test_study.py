@@ -156,3 +156,16 @@ def test_the_shipped_figures_come_from_the_data(tmp_path, monkeypatch):
     assert made == shipped
     blogs = stcm.read_network(shared("data/polblogs/polblogs.gml"), strata="value").largest_component(strong=True)
     assert stcm.load_model("polblogs").info["figures"] == pytest.approx(stcm.measure(blogs).figures())
+
+
+def test_a_seed_that_misses_the_target_is_replaced_and_counted(monkeypatch):
+    sample, outcomes = stcm.SequenceModel.sample, iter([False, True, True])
+
+    def missing_once(self, clustering, **options):
+        if not next(outcomes):
+            raise stcm.StcmError("Out of reach.")
+        return sample(self, **options)
+
+    monkeypatch.setattr(stcm.SequenceModel, "sample", missing_once)
+    record = folder.run_cell(Cell("polblogs", "exact-observed", 1, None), GRID, 1)
+    assert (len(record["runs"]), record["refused"]) == (2, 1)

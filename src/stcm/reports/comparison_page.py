@@ -11,6 +11,7 @@ from stcm.analysis.measures import FIGURES
 from stcm.reports.page import Page, Section
 from stcm.reports.table import Table
 
+_PAGE_WIDTH = 150  # in characters
 _SHARES = {"mixing_error": "Mixing error, %", "degree_error": "Degree error, %", "edges_lost": "Edges lost, %"}
 _TITLES = FIGURES | _SHARES | {"seconds": "Time to draw, ms"}
 _UNITS = dict.fromkeys(_SHARES, 100) | {"seconds": 1000}
@@ -51,7 +52,7 @@ def comparison_page(comparison: Comparison, title: str) -> Page:
     ]
     sections = [
         *structure_sections(comparison.subjects),
-        Section("Figures", [_table(comparison), _ensembles(comparison), _DEFINITIONS]),
+        Section("Figures", [*_split(_table(comparison), _PAGE_WIDTH), _ensembles(comparison), _DEFINITIONS]),
         Section("Models", [Table(["model", "setting", "time to fit, ms"], models)]),
     ]
     if origin := str(comparison.observed.network.report):

@@ -10,10 +10,12 @@ import numpy as np
 from stcm.analysis.ensemble import Ensemble
 from stcm.baselines.catalogue import BASELINES
 from stcm.baselines.job import Job
+from stcm.errors import StcmError
 from stcm.models.base import Model
 from stcm.models.sequence import SequenceModel
 from stcm.models.store import load_model
 from stcm.network import Network
+from stcm.runtime.seeds import integer_seed
 from stcm.study.grid import BLOGS, EXACT_OBSERVED, METHODS, POLYMOD, Cell, Grid
 from stcm.study.link_shares import cumulative_link_shares
 
@@ -29,13 +31,21 @@ def source(case: str) -> Model:
 def run_cell(cell: Cell, grid: Grid, threads: int | None) -> Record:
     """The outcome as plain data. Its seeds come from the cell, so that it is the same in any grid."""
     rng = np.random.default_rng([grid.seed, zlib.crc32(repr(tuple(cell)).encode())])
-    ensemble, link_shares = Ensemble(), []
-    for seed in rng.integers(2**53, size=grid.repeats).tolist():
-        m = ensemble.draw(_sampler(cell, seed), seed, threads)
+    ensemble, link_shares, refused = Ensemble(), [], 0
+    while len(ensemble.runs) < grid.repeats:
+        seed = integer_seed(rng)
+        try:
+            m = ensemble.draw(_sampler(cell, seed), seed, threads)
+        except StcmError:  # one seed that misses the target must not end a run of hours
+            refused += 1
+            if cell.model != EXACT_OBSERVED or refused > grid.repeats:
+                raise
+            continue
         if grid.is_detailed(cell):
             tables = [m.link_shares, m.in_link_shares][: 1 + m.directed]
             link_shares.append([cumulative_link_shares(table, m.network.strata) for table in tables])
     record: Record = {"cell": list(cell), "runs": ensemble.runs, "estimated": ensemble.distances_estimated}
+    record["refused"] = refused
     if link_shares:
         record |= {"pooled": ensemble.pooled()._to_json(), "link_shares": np.mean(link_shares, axis=0).tolist()}
     return record

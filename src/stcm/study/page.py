@@ -82,7 +82,9 @@ def _agreement(results: Results, case: str, quantity: str) -> str:
     lines = [f'method="paper" agrees with the authors\' runs (rings) at {sum(same.values())} of {len(same)} points.']
     for _, _, size, p in (cell for cell, agrees in same.items() if not agrees):
         ours, theirs = (results.mean(quantity, case, model, size, p) for model in (PAPER, PUBLISHED))
-        lines.append(f"It differs at {size_text(case, size)} and p={p:g}: {ours:.4g} here, and {theirs:.4g} there.")
+        lines.append(f"It differs at {size_text(case, size)} and p={p:g}: {ours:.5g} here, and {theirs:.5g} there.")
+    if (case, quantity) == (BLOGS, "mean_degree"):
+        lines.append("The authors count the blogs' two self-loops among the stubs, which adds 0.005 to their degree.")
     return "\n".join(lines)
 
 
@@ -99,6 +101,7 @@ def _law_table(laws: list[Law]) -> list[str | Table]:
 def _method(results: Results) -> list[str]:
     grid = results.grid
     estimated = [size_text(cell.case, cell.size) for cell, record in results.records.items() if record["estimated"]]
+    refused = sum(record["refused"] for record in results.records.values())
     return [
         "The figures have the numbers of those in Gonçalves, Fierens and Rêgo 2026, Stratified Configuration Model "
         "for Simulating Networks, JASSS 29(2) 6. Each is also an SVG file beside this page, with its data as CSV.",
@@ -109,8 +112,10 @@ def _method(results: Results) -> list[str]:
         "their degree counts arcs in and out.",
         f"At {', '.join(dict.fromkeys(estimated))}, the mean distance is an estimate and the diameter a lower bound."
         * bool(estimated),
-        f"A number in the paper's text holds if the result is within {TOLERANCE:.0%} of it, and a law if R² is at "
-        f"least {GOOD_FIT}. A mean agrees with the authors' runs if it is within {STANDARD_ERRORS} standard errors.",
+        f"A number in the paper's text holds if the result is within {TOLERANCE:.0%} of it, plus two standard errors, "
+        f"and a law if R² is at least {GOOD_FIT}. A mean agrees with the authors' runs if it is within "
+        f"{STANDARD_ERRORS} standard errors.",
+        f"{refused} draws missed a clustering target and were drawn again with another seed." * bool(refused),
         "\n".join(["Sources:", *(source(case).info["credit"] for case in CASES), results.reference["credit"]]),
     ]
 

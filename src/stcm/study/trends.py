@@ -27,6 +27,8 @@ def plot_trend(results: Results, case: str, quantity: str) -> Figure:
     figure, axes = panels(f"{QUANTITIES[quantity]} against size and p", 4, 2, (4.9, 2.7))
     figure.set_layout_engine(None)  # fixed margins halve the time, and line the figures up on the page
     figure.subplots_adjust(left=0.07, right=0.83, bottom=0.08, top=0.95, wspace=0.16, hspace=0.27)
+    for left, right in (axes[:2], axes[2:]):
+        right.sharey(left)
 
     def curve(panel: Axes, cells: Iterable[Cell], x: str, label: str, **style: Any) -> None:
         cells = list(cells)
@@ -62,9 +64,7 @@ def plot_trend(results: Results, case: str, quantity: str) -> Figure:
             panel.set_yticks([], minor=True)
     rings = any(cell[:2] == (case, PUBLISHED) for cell in values)
     for left, right in (axes[:2], axes[2:]):
-        limits = [*left.get_ylim(), *right.get_ylim()]
-        left.set(ylim=(min(limits), max(limits)), ylabel=QUANTITIES[quantity])
-        right.set_ylim(min(limits), max(limits))
+        left.set_ylabel(QUANTITIES[quantity])
         handles = right.get_legend_handles_labels()[0] + [Line2D([], [], c="grey", label="authors", **_RINGS)] * rings
         right.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8, frameon=False)
     return figure
