@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stcm.arrays import Ints, stratum_codes, stratum_labels
+from stcm.arrays import Flags, Ints, stratum_codes, stratum_labels
 from stcm.baselines.job import Job
 from stcm.errors import StcmError
 from stcm.generation.wiring import edge_set
@@ -15,6 +15,7 @@ from stcm.io.networks import read_network
 from stcm.models.sequence import SequenceModel
 from stcm.network import Network
 from stcm.report import Report
+from stcm.runtime.jit import kernel
 from stcm.runtime.progress import progress
 from stcm.runtime.seeds import Seed, integer_seed
 from stcm.runtime.tasks import spans
@@ -78,11 +79,17 @@ def from_edges(name: str, description: str, fit_edges: Callable[[Job], DrawEdges
 
 
 def _erase(edges: Ints, directed: bool) -> Ints:
-    seen, kept = edge_set.empty_set(len(edges)), [edges[:0]]
+    seen, kept = edge_set.empty_set(len(edges)), np.empty(len(edges), np.bool_)
     for start, stop in spans(len(edges), _EDGES_PER_CALL):
         progress("Erasing repeated edges", start / len(edges))
-        kept.append(edges[start:stop].compress(~edge_set.add_all(seen, edges[start:stop], directed), axis=0))
-    return np.concatenate(kept)
+        _flag_new(seen, edges[start:stop], directed, kept[start:stop])
+    return edges.compress(kept, axis=0)
+
+
+@kernel
+def _flag_new(seen: Ints, edges: Ints, directed: bool, is_new: Flags) -> None:
+    for i in range(len(edges)):
+        is_new[i] = edge_set.add(seen, edges[i, 0], edges[i, 1], directed)
 
 
 def from_function(name: str, function: ModelFunction) -> Baseline:
