@@ -80,8 +80,8 @@ def size_text(case: str, size: int) -> str:
     return f"{size:,} nodes" if case == POLYMOD else f"{size:,} {'copy' if size == 1 else 'copies'}"
 
 
-def _near(value: float, stated: float, error: float = 0) -> bool:
-    return abs(value - stated) <= TOLERANCE * abs(stated) + 2 * error
+def _near(value: float, stated: float) -> bool:
+    return abs(value - stated) <= TOLERANCE * abs(stated)
 
 
 def _numbers(results: Results) -> Iterator[Claim]:
@@ -93,8 +93,7 @@ def _numbers(results: Results) -> Iterator[Claim]:
             where = f"at {size_text(case, size)}" if given_size else "in large networks"
             says = f"{QUANTITIES[quantity]} is about {stated:g} at p={p:g} {where}."
             measured = f"{paper:.3g} at {size_text(case, size)} ({exact:.3g} with the default method)."
-            _, sd, runs = results.values[quantity][Cell(case, PAPER, size, p)]
-            yield Claim(figure, says, measured, _near(paper, stated, error=sd / math.sqrt(runs)))
+            yield Claim(figure, says, measured, _near(paper, stated))
     for figure, quantity, stated in _BLOGS_AS_STATED:
         value = results.observed(BLOGS)[quantity]
         says = f"{QUANTITIES[quantity]} is {stated:g} in the observed blogs."

@@ -112,7 +112,7 @@ def _method(results: Results) -> list[str]:
         "their degree counts arcs in and out.",
         f"At {', '.join(dict.fromkeys(estimated))}, the mean distance is an estimate and the diameter a lower bound."
         * bool(estimated),
-        f"A number in the paper's text holds if the result is within {TOLERANCE:.0%} of it, plus two standard errors, "
+        f"A number in the paper's text holds if the result is within {TOLERANCE:.0%} of it, "
         f"and a law if R² is at least {GOOD_FIT}. A mean agrees with the authors' runs if it is within "
         f"{STANDARD_ERRORS} standard errors.",
         f"{refused} draws missed a clustering target and were drawn again with another seed." * bool(refused),
