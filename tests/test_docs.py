@@ -28,5 +28,5 @@ def test_examples(page, tmp_path, monkeypatch):
         for line in code.replace("\\\n", "").splitlines():
             if language == "sh" and line.startswith("stcm "):
                 assert not app(shlex.split(line, comments=True)[1:], standalone_mode=False)
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", re.sub(r"(?s)```.*?```", "", text)):
         assert (page.parent / link).exists(), link
