@@ -1,5 +1,8 @@
+from .analysis.comparison import Comparison as Comparison
+from .analysis.comparison import compare as compare
 from .analysis.measures import Measures as Measures
 from .analysis.measures import measure as measure
+from .baselines.catalogue import BASELINES as BASELINES
 from .errors import StcmError as StcmError
 from .fitting.contact_matrix import ContactMatrix as ContactMatrix
 from .fitting.matrices import fit_country as fit_country
@@ -25,4 +28,5 @@ from .reports.plots import plot_clustering as plot_clustering
 from .reports.plots import plot_degrees as plot_degrees
 from .reports.plots import plot_link_shares as plot_link_shares
 from .reports.plots import plot_mixing as plot_mixing
+from .study.folder import reproduce as reproduce
 from .version import __version__ as __version__

@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from stcm.cli.compare import compare
 from stcm.cli.fit import fit
 from stcm.cli.generate import generate
 from stcm.cli.measure import measure
+from stcm.cli.reproduce import reproduce
 from stcm.cli.significance import significance
 from stcm.errors import StcmError
 from stcm.version import __version__
@@ -17,7 +19,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=N
 app.command()(fit)
 app.command()(generate)
 app.command()(measure)
+app.command()(compare)
 app.command("test")(significance)
+app.command()(reproduce)
 
 
 @app.callback(invoke_without_command=True)
