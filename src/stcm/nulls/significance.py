@@ -14,6 +14,7 @@ from stcm.nulls.samples import Keep, check_null, null_samples
 from stcm.nulls.statistics import Statistics, choose, evaluate
 from stcm.reports.displayed import Displayed
 from stcm.runtime.output import PathLike
+from stcm.runtime.progress import step
 from stcm.runtime.seeds import Seed
 
 if TYPE_CHECKING:
@@ -116,10 +117,11 @@ def null_test(
     if alternative not in ("two-sided", "greater", "less"):
         raise StcmError(f'alternative must be "two-sided", "greater" or "less", not {alternative!r}.')
     samples, chosen = whole_number(samples, "samples", 1), choose(statistics, network.directed)
-    observed, rows = evaluate(chosen, network, threads), []
+    observed, rows = evaluate(chosen, network, threads), list[Floats]()
     drawn = null_samples(network, samples, keep=keep, seed=seed, threads=threads)
     for sample in drawn:
-        values = evaluate(chosen, sample, threads)
+        with step("Drawing null samples", len(rows) / samples):
+            values = evaluate(chosen, sample, threads)
         if odd := values.keys() ^ observed.keys():
             raise StcmError(f"The statistic {min(odd)} has a value for some networks and not for others.")
         rows.append(np.array([values[name] - observed[name] for name in observed], np.float64))

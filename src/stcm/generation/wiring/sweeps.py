@@ -63,10 +63,10 @@ def _switch_in_turn(random: Stream, board: Board, first: int, stop: int, both_en
     for start in range(first * per_edge, stop * per_edge, _BATCH):
         size = min(_BATCH, stop * per_edge - start)
         for i in range(size):
-            stub = at if both_ends or pairs.directed else at + below(random, 2)
+            turn = at if both_ends or pairs.directed else at + below(random, 2)
             at = 0 if at + 3 - per_edge == len(node) else at + 3 - per_edge
-            low, high = pool_start[np.uint32(pool[np.uint64(stub)])], place[np.uint64(stub)] + 1
-            drawn[i, 0], drawn[i, 1] = stub, pool_stubs[np.uint64(low + below(random, high - low))]
+            low, high = pool_start[np.uint32(pool[np.uint64(turn)])], place[np.uint64(turn)] + 1
+            drawn[i, 0], drawn[i, 1] = turn, pool_stubs[np.uint64(low + below(random, high - low))]
         if pairs.width == 0:
             _fetch(node, pairs, drawn, size)
         for i in range(size):
