@@ -19,7 +19,7 @@ britain = model.sample(100_000, clustering={"school": 0.4, "work": 0.3, "communi
 figure, axes = plt.subplots(figsize=(7, 4), layout="constrained")
 for name, network in {"Schools open": britain, "Schools closed": britain.without("school")}.items():
     flu = ss.SIR(beta=ss.perday(0.04), dur_inf=ss.days(5), init_prev=0.001, p_death=0)
-    sim = ss.Sim(**network.to_starsim(), diseases=flu, dur=ss.days(150), dt=ss.days(1), rand_seed=1, verbose=0)
+    sim = ss.Sim(**network.to_starsim(), diseases=flu, dur=ss.days(80), dt=ss.days(1), rand_seed=1, verbose=0)
     results = sim.run().results.sir
     axes.plot(results.n_infected.values, label=name)
     print(f"{name}: {results.cum_infections[-1] / network.n:.1%} infected")

@@ -127,6 +127,7 @@ def _fit(subjects: Mapping[str, Subject], report: Report) -> str:
             f" No network can match this model exactly: {report.balance.non_reciprocity:.1%} of its contacts are "
             "not reported by the other side, so it was balanced first."
         )
+    text += " Each layer was balanced first." * any(layer.balance for layer in report.layers.values())
     return text + f" {report.lost_stubs:.1%} of the stubs were lost." * bool(report.lost_stubs)
 
 
