@@ -19,7 +19,14 @@ class Workers:
     def __init__(self, threads: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.threads = cores if threads is None else whole_number(threads, "threads", 1)
-        self._pool, self._ended = ThreadPoolExecutor(self.threads), False
+        self._started: ThreadPoolExecutor | None = None
+        self._ended = False
+
+    @property
+    def _pool(self) -> ThreadPoolExecutor:
+        """Made on first use, since a small job has none for it."""
+        self._started = self._started or ThreadPoolExecutor(self.threads)
+        return self._started
 
     def map(self, stage: str, work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]]) -> list[Result]:
         """Call `work` with each task's arguments. The results come in the tasks' order."""
@@ -53,7 +60,8 @@ class Workers:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._ended = True
-        self._pool.shutdown(cancel_futures=True)
+        if self._started:
+            self._started.shutdown(cancel_futures=True)
         # Ctrl-C during a kernel can surface as a chain of SystemErrors.
         while isinstance(error, SystemError):
             error = error.__cause__
@@ -63,6 +71,8 @@ class Workers:
 
 def spans(count: int, size: int) -> list[tuple[int, int]]:
     """Cut 0 to `count` into equal spans of at most `size`."""
+    if 0 < count <= size:
+        return [(0, count)]
     pieces = -(-count // size)
     return [(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
 
