@@ -17,7 +17,7 @@ from stcm.runtime.tasks import Workers
 from stcm.structure import correlations, triangles
 from stcm.structure.components import strong_components, weak_components
 from stcm.structure.projection import Projection
-from stcm.structure.stubs import count_stubs, degree_histograms
+from stcm.structure.stubs import count_stubs, degree_histograms, stub_table
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -350,8 +350,7 @@ class Measures(Displayed):
 
     @lazy
     def _stub_table(self) -> Ints:
-        table = self.network.edge_table()
-        return table if self.directed else table + np.diag(table.diagonal())
+        return stub_table(self.network.edge_table(), self.directed)
 
     @lazy
     def _triangles(self) -> Ints:

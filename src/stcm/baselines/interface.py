@@ -7,23 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stcm.arrays import Flags, Ints, stratum_codes, stratum_labels
+from stcm.arrays import Ints, stratum_codes, stratum_labels
 from stcm.baselines.job import Job
 from stcm.errors import StcmError
-from stcm.generation.wiring import edge_set
+from stcm.generation.wiring.pairs import Pairs
 from stcm.io.networks import read_network
 from stcm.models.sequence import SequenceModel
 from stcm.network import Network
 from stcm.report import Report
-from stcm.runtime.jit import kernel
 from stcm.runtime.progress import progress
 from stcm.runtime.seeds import Seed, integer_seed
-from stcm.runtime.tasks import spans
 
 ModelFunction = Callable[[Network, int, int], Any]
 DrawEdges = Callable[[np.random.Generator], Ints]
-
-_EDGES_PER_CALL = 2**21
 
 
 class Sampler(NamedTuple):
@@ -61,7 +57,8 @@ def from_edges(name: str, description: str, fit_edges: Callable[[Job], DrawEdges
 
         def draw(seed: int) -> Network:
             drawn = draw_edges(np.random.default_rng(seed))
-            edges = _erase(drawn, job.directed)
+            progress("Erasing repeated edges")
+            edges = drawn.compress(~Pairs.empty(len(drawn), job.n, job.directed).add_all(drawn), axis=0)
             lost, loops = len(drawn) - len(edges), int(np.count_nonzero(drawn[:, 0] == drawn[:, 1]))
             report = Report(
                 model={"kind": "baseline", "name": name},
@@ -76,20 +73,6 @@ def from_edges(name: str, description: str, fit_edges: Callable[[Job], DrawEdges
         return Sampler(draw)
 
     return Baseline(name, description, fit)
-
-
-def _erase(edges: Ints, directed: bool) -> Ints:
-    seen, kept = edge_set.empty_set(len(edges)), np.empty(len(edges), np.bool_)
-    for start, stop in spans(len(edges), _EDGES_PER_CALL):
-        progress("Erasing repeated edges", start / len(edges))
-        _flag_new(seen, edges[start:stop], directed, kept[start:stop])
-    return edges.compress(kept, axis=0)
-
-
-@kernel
-def _flag_new(seen: Ints, edges: Ints, directed: bool, is_new: Flags) -> None:
-    for i in range(len(edges)):
-        is_new[i] = edge_set.add(seen, edges[i, 0], edges[i, 1], directed)
 
 
 def from_function(name: str, function: ModelFunction) -> Baseline:

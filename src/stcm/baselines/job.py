@@ -11,6 +11,7 @@ from stcm.models.sequence import SequenceModel
 from stcm.network import Network
 from stcm.runtime.lazy import lazy
 from stcm.runtime.memory import check_size
+from stcm.structure.stubs import stub_table
 
 _BYTES_PER_EDGE = 160  # igraph hands its edges over as Python tuples
 
@@ -44,8 +45,7 @@ class Job:
     def _table(self) -> Ints:
         if isinstance(self.observed, SequenceModel):
             return self.observed._planner.original.table
-        table = self.observed.edge_table()
-        return table if self.directed else table + np.diag(table.diagonal())
+        return stub_table(self.observed.edge_table(), self.directed)
 
     @lazy
     def strata(self) -> Ints:

@@ -16,6 +16,7 @@ from stcm.network import Network
 from stcm.runtime.random import stream
 from stcm.runtime.tasks import Workers
 from stcm.structure.grouping import group_by
+from stcm.structure.stubs import stub_table
 
 
 def redraw(network: Network, layering: Layering, name: str, seed: int, threads: int | None) -> Network:
@@ -56,7 +57,7 @@ def redraw(network: Network, layering: Layering, name: str, seed: int, threads: 
 def _plan(layer: Network) -> Plan:
     degrees = np.bincount(layer.edges.ravel(), minlength=layer.n).astype(np.int32)
     table, pools = layer.edge_table(), Pools(len(layer.labels), 1, False)
-    return Plan(pools, layer.strata, np.arange(layer.n + 1), layer.strata, degrees, table + np.diag(table.diagonal()))
+    return Plan(pools, layer.strata, np.arange(layer.n + 1), layer.strata, degrees, stub_table(table, directed=False))
 
 
 def _by_block(edges: Ints, layer: Network) -> Ints:

@@ -70,7 +70,9 @@ def null_samples(
         strata, attributes = network.strata.copy(), dict(network.attributes)
         return Network._from_simple(edges, strata, network.directed, network.labels, attributes, report)
 
-    return NullSamples(starmap(as_network, enumerate(_draw(chain, count, mixing.spacing, rng, threads))), mixing, seed)
+    per_task = max(1, min(_MOST_SAMPLES_PER_TASK, _EDGES_PER_TASK // (len(network.edges) + 1)))
+    drawn = _draw(chain, count, per_task, mixing.spacing, rng, threads)
+    return NullSamples(starmap(as_network, enumerate(drawn)), mixing, seed)
 
 
 def check_null(network: object, keep: object) -> None:
@@ -80,9 +82,10 @@ def check_null(network: object, keep: object) -> None:
         raise StcmError(f'keep must be "stubs", "blocks" or "degrees", not {keep!r}.')
 
 
-def _draw(chain: Chain, count: int, spacing: int, rng: np.random.Generator, threads: int | None) -> Iterator[Ints]:
+def _draw(
+    chain: Chain, count: int, per_task: int, spacing: int, rng: np.random.Generator, threads: int | None
+) -> Iterator[Ints]:
     """The burnt-in graph, and then short runs from it. They need nothing from each other, so any core can take one."""
-    per_task = max(1, min(_MOST_SAMPLES_PER_TASK, _EDGES_PER_TASK // (len(chain.edges()) + 1)))
     with Workers(threads) as workers:
 
         def run(random: Stream, samples: int) -> list[Ints]:

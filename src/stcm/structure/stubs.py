@@ -20,6 +20,11 @@ def count_stubs(edges: Ints, strata: Ints, count: int, both_ends: bool) -> csr_a
     return coo_array((np.ones(len(nodes), np.int32), (nodes, strata[others])), shape=(len(strata), count)).tocsr()
 
 
+def stub_table(edge_table: Ints, directed: bool) -> Ints:
+    """The stubs that lead from each stratum to each. An undirected edge inside a stratum has two."""
+    return edge_table if directed else edge_table + np.diag(edge_table.diagonal())
+
+
 def degree_histograms(degree: Ints, strata: Ints, count: int) -> list[Ints]:
     """For each stratum, its nodes of degree 0, 1, 2, … up to its highest."""
     highest = np.zeros(count, degree.dtype)

@@ -83,6 +83,8 @@ def trade(pairs: Pairs, a: int, b: int, c: int, d: int) -> int:
 @subroutine
 def add(pairs: Pairs, u: int, v: int) -> bool:
     """Add the edge if it is free, and say whether it was."""
+    if pairs.width == 0:
+        return edge_set.add(pairs.words, u, v, pairs.directed)
     free = is_free(pairs, u, v)
     if free:
         set_link(pairs, u, v, True)
